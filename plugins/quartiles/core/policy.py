@@ -1,0 +1,30 @@
+"""What a user may ask of the monitor. The macros check these settings; the defaults live here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Every = Literal["hour", "day", "week", "month"]
+
+
+@dataclass(frozen=True)
+class Watch:
+    """A pattern that alerts when a batch has more rows in it, or a larger share, than the limit."""
+
+    pattern: str
+    max_rows: int | None = None
+    max_share: float | None = None
+
+
+@dataclass(frozen=True)
+class Policy:
+    #: The length of an event table's batches. None for an entity table.
+    every: Every | None = None
+    #: The sensitivity: the share of ordinary batches on which the whole scan may raise an alert.
+    false_alarm_rate: float = 0.01
+    #: A cluster that holds rows, but under this share of them, is rare.
+    rare_share: float = 0.001
+    every_new_cluster: bool = False
+    every_rare_cluster: bool = False
+    watch: tuple[Watch, ...] = ()
+    #: Judge each group too, besides all rows together.
+    by_group: bool = False
