@@ -14,7 +14,7 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 @dataclass(frozen=True)
 class Alert:
-    """One alert as it stood in one batch. It keeps its `id` from the batch that opens it to the one that resolves it."""
+    """One alert as it stood in one batch. It keeps its `id` from the batch that opens it until it resolves."""
 
     id: str
     kind: Kind
