@@ -1,0 +1,1 @@
+"""The benchmark of the monitor. Run it as `python -m benchmarks.alerts`."""

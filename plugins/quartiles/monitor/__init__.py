@@ -1,0 +1,1 @@
+"""The monitor: pure functions from counts to verdicts. docs/monitor.md explains the method."""

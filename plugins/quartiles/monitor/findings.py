@@ -1,0 +1,26 @@
+"""What the tests of one batch found, before findings with one cause are merged into an alert."""
+
+from dataclasses import dataclass
+
+from quartiles.core.alerts import Kind
+from quartiles.core.regions import Region
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    region: Region
+    observed: int
+    expected: float
+    #: The p-value over the test's part of the error budget. At most 1 is enough to open an alert.
+    doubt: float = 0.0
+    #: The squared size of the difference, in standard deviations.
+    strength: float = 0.0
+    #: Whether the region is one cluster, found among the markers.
+    is_cluster: bool = False
+    #: Words to add to the label.
+    remark: str = ""
+
+    @property
+    def excess(self) -> float:
+        return self.observed - self.expected
