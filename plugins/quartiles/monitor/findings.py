@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from quartiles.core.alerts import Kind
 from quartiles.core.regions import Region
 
+#: Findings are kept up to this doubt, which is enough to keep an open alert going.
+LINGER = 30.0
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -20,7 +23,14 @@ class Finding:
     is_cluster: bool = False
     #: Words to add to the label.
     remark: str = ""
+    #: Other attributes that moved with these.
+    also: tuple[str, ...] = ()
 
     @property
     def excess(self) -> float:
         return self.observed - self.expected
+
+    @property
+    def names(self) -> set[str]:
+        """The attributes that the finding is about."""
+        return {*self.region.names, *self.also}

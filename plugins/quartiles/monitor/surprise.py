@@ -29,8 +29,13 @@ class Surprise:
     p: Floats
     strength: Floats
 
+    def of(self, cell: int, column: int, limit: float) -> tuple[int, float, float, float]:
+        """The observed and expected rows, the doubt and the strength, as a `Finding` takes them."""
+        observed, expected = round(self.observed[cell, column]), float(self.expected[cell, column])
+        return observed, expected, float(self.p[column] / limit), float(self.strength[column])
 
-def assess(tables: Tables, baseline: Baseline, limit: float = 1.0) -> Surprise:
+
+def assess(tables: Tables, baseline: Baseline, limit: float = 1.0, least_change: float = LEAST_CHANGE) -> Surprise:
     """Test the last batch of `tables`. Tests whose p is plainly above `limit` may be left out."""
     tests = np.arange(tables.cells.shape[2])
     if limit < 0.5 and baseline.versions is None:
@@ -41,7 +46,7 @@ def assess(tables: Tables, baseline: Baseline, limit: float = 1.0) -> Surprise:
         return Surprise(tests, today.cells[:, 0], today.cells[:, 0], np.zeros(0), np.zeros(0))
     expected, strength, freedom = (_levels if baseline.versions is None else _changes)(tables, baseline)
     observed, cells = today.cells[:, 0], today.shifted(expected - today.cells[0])[:, 0]
-    large = (np.maximum(observed, cells) >= LEAST_CHANGE * np.minimum(observed, cells)).any(axis=0)
+    large = (np.maximum(observed, cells) >= least_change * np.minimum(observed, cells)).any(axis=0)
     p = ndtr(-np.sqrt(strength)) if baseline.is_short else stdtr(freedom, -np.sqrt(strength))
     return Surprise(tests, observed, cells, np.where(large, p, 1.0), strength)
 
@@ -66,19 +71,32 @@ def _screen(tables: Tables, baseline: Baseline, limit: float) -> np.ndarray:
 def _levels(tables: Tables, baseline: Baseline) -> tuple[Floats, Floats, Floats]:
     """An event table: a quasi-likelihood test, whose dispersion is that of the forecast's past errors."""
     expected = forecast(tables, baseline)
-    variance = tables.variance(expected)
-    squares = ((tables.cells[0] - expected) ** 2 / variance)[:-1]
-    dispersion = np.maximum(squares.sum(axis=0) / max(len(squares) - 1, 1), 1)
-    dispersion = (
-        1 + (dispersion - 1) * max(1, baseline.rows[-1] / (baseline.rows[:-1].mean() + TINY))
-        if tables.exposure is None
-        else dispersion
-    )
+    squares = ((tables.cells[0] - expected) ** 2 / tables.variance(expected))[:-1]
+    size = baseline.rows[:, None] if tables.exposure is None else expected
+    extra = np.maximum(squares.sum(axis=0) / max(len(squares) - 1, 1) - 1, 0)
+    extra *= np.maximum(size[-1] / (size[:-1].mean(axis=0) + TINY), 1)
     if baseline.is_short:
-        dispersion = np.maximum(dispersion, 1 + baseline.rows[-1] / WARM_UP_ROWS)
-    strength = _counting_deviance(tables.take(slice(-1, None)), expected[-1]) / dispersion
+        extra = np.maximum(extra, size[-1] / WARM_UP_ROWS)
+    strength = _counting_deviance(tables.take(slice(-1, None)), expected[-1]) / (1 + extra)
     return expected[-1], strength, np.full(len(strength), max(len(squares) - 1.0, 1))
 
 
 def _changes(tables: Tables, baseline: Baseline) -> tuple[Floats, Floats, Floats]:
-    raise NotImplementedError
+    """An entity table: the change since the last ordinary run, against the changes between earlier runs."""
+    assert baseline.versions is not None
+    reclusters = np.diff(baseline.versions) != 0
+    tables = tables.spliced(np.flatnonzero(reclusters))
+    hits, chances = tables.terms(np.full((1, 1), 1e-3))
+    ratio, ordinary = hits / chances, baseline.ordinary
+    steps = np.flatnonzero((ordinary[1:] & ordinary[:-1] & ~reclusters & (np.diff(baseline.eras) == 0))[:-1])
+    later = tables.take(steps + 1)
+    squares = (later.cells[0] - later.expect(ratio[steps])) ** 2
+    reference = np.flatnonzero(ordinary[:-1])[-1]
+    today = tables.take(slice(-1, None))
+    expected = today.expect(ratio[reference])
+    variance = np.maximum(squares.sum(axis=0) / max(len(steps), 1), STILL_VARIANCE)
+    if baseline.is_short:  # as if every row were drawn afresh
+        variance = np.maximum(variance, 2 * today.variance(expected)[0])
+    variance *= np.count_nonzero(~reclusters[reference:])
+    moved = np.maximum(np.abs(today.cells[0] - expected)[0] - 0.5, 0)
+    return expected[0], deviance(variance + moved, variance), np.full(len(moved), max(len(steps), 1.0))

@@ -29,6 +29,15 @@ class Tables:
         exposure = None if self.exposure is None else self.exposure[batches][:, tests]
         return Tables(self.cells[:, batches][:, :, tests], exposure)
 
+    def spliced(self, breaks: NDArray[np.intp]) -> "Tables":
+        """Move all batches up to each of `breaks` by the step that follows it, so that the step vanishes."""
+        cells = self.cells.copy()
+        exposure = None if self.exposure is None else self.exposure.copy()
+        for values in cells if exposure is None else (*cells, exposure):
+            for last in breaks:
+                values[: last + 1] = np.maximum(values[: last + 1] + values[last + 1] - values[last], 0)
+        return Tables(cells, exposure)
+
     def terms(self, prior: Floats) -> tuple[Floats, Floats]:
         """Hits and chances, with `prior` rows added to each cell so that nothing is held impossible."""
         cells = self.cells + prior

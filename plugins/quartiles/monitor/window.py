@@ -53,9 +53,7 @@ class Baseline:
     @cached_property
     def size(self) -> int:
         """How many earlier batches there are to learn from."""
-        if self.versions is None:
-            return len(self.entries) - 1
-        return int(self.ordinary[:-1].sum() - np.count_nonzero(np.diff(self.versions)))
+        return int(self.ordinary[:-1].sum())
 
     @property
     def is_short(self) -> bool:
@@ -74,12 +72,15 @@ class Window:
             int(counts.versions[entry]),
         )
         self.past = [alert for alert in past if counts.batches[self.first] <= alert.batch < self.batch]
-        self.shares = self._baseline([a for a in self.past if a.memory.get("scanned") and a.kind != "volume"], 1)
+        self.shares = self._baseline([a for a in self.past if "age" in a.memory and a.kind != "volume"], 1)
         self.volume = self._baseline([a for a in self.past if a.kind == "volume"], 0)
+
+    def has_lasted(self, alert: Alert) -> bool:
+        return alert.memory.get("age", 0) >= self.times.new_normal
 
     def _baseline(self, events: list[Alert], least_rows: int) -> Baseline:
         """An incident's batches are left out. Those of a change that lasted start a new era instead."""
-        lasting = {alert.id: alert.opened for alert in events if alert.memory.get("new_normal")}
+        lasting = {alert.id: alert.opened for alert in events if self.has_lasted(alert)}
         incidents = {a.batch for a in events if a.status != "resolved" and a.id not in lasting}
         incidents -= {a.batch for a in events if a.id in lasting}
         batches = self.counts.batches[self.first : self.entry + 1]
