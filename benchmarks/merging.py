@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
+from sklearn.datasets import load_wine
 
 from benchmarks.clustering import Clustering, cluster
 from quartiles.analysis.merging import METHODS, merge_clusters, segment_of
@@ -76,6 +77,7 @@ def main() -> None:
         print(f"| Data | Scale | Method | {' | '.join(f'K = {k}' for k in KS)} |")
         print_quality("Iris", pd.read_csv(options.data / "iris_uci.csv").drop(columns=["id", "species"]), starts=100)
         print_quality("Flights", read_flights(), starts=10)
+        print_quality("Wine", load_wine(as_frame=True).data.iloc[:, :6], starts=100)
     if options.only != "quality":
         print("| Attributes | Bins | Clusters | best, CPU time | bottom-up, CPU time |")
         for size in SIZES:
