@@ -1,0 +1,38 @@
+{# The only ways in which a user's text enters a query. #}
+
+{% macro _quote(name) %}
+  {%- set sql = quartiles._dialect() -%}
+  {{ return(sql.quote ~ name.replace(sql.quote, sql.escaped_quote) ~ sql.quote) }}
+{% endmacro %}
+
+{% macro _string(text) %}
+  {{ return(quartiles._strings([text])[0]) }}
+{% endmacro %}
+
+{% macro _strings(texts) %}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set literals = [] -%}
+  {%- for text in texts -%}
+    {%- if text is none -%}
+      {%- do literals.append('cast(null as ' ~ sql.text ~ ')') -%}
+    {%- elif sql.backslash_escapes -%}
+      {%- do literals.append("'" ~ text | replace('\\', '\\\\') | replace("'", "\\'") | replace('\n', '\\n') | replace('\r', '\\r') ~ "'") -%}
+    {%- else -%}
+      {%- do literals.append("'" ~ text | replace("'", "''") ~ "'") -%}
+    {%- endif -%}
+  {%- endfor -%}
+  {{ return(literals) }}
+{% endmacro %}
+
+{% macro _timestamp(time) %}
+  {{ return('cast(' ~ ("'" ~ time.isoformat(' ') ~ "'" if time else 'null') ~ ' as ' ~ quartiles._dialect().timestamp ~ ')') }}
+{% endmacro %}
+
+{# A few constant rows as a relation. `values` is spelled differently on each engine; `union all` is not. #}
+{% macro _inline_rows(names, rows) -%}
+  {%- for row in rows -%}
+    {%- set is_first = loop.first -%}
+    {{ 'select ' if is_first else '\nunion all select ' }}
+    {%- for value in row %}{{ value }}{{ ' as ' ~ names[loop.index0] if is_first }}{{ ', ' if not loop.last }}{% endfor -%}
+  {%- endfor -%}
+{%- endmacro %}

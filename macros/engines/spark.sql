@@ -1,0 +1,23 @@
+{% macro spark___dialect() %}
+  {#- `timestamp` is an instant, shown in the session's zone. A plain Parquet table has no `delete`. -#}
+  {{ return(quartiles._dialect_with({
+    'text': 'string',
+    'double': 'double',
+    'timestamp': 'timestamp_ntz',
+    'quote': '`',
+    'escaped_quote': '``',
+    'backslash_escapes': true,
+    'zoned_types': '^timestamp(_ltz)?$',
+    'in_utc': "timestampadd(microsecond, unix_micros({value}), timestamp_ntz '1970-01-01 00:00:00')",
+    'zoned_literal': "timestamp '{text}Z'",
+    'double_text': 'cast({value} as string)',
+    'timestamp_text': 'cast({value} as string)',
+    'epoch_seconds': "timestampdiff(second, timestamp_ntz '1970-01-01 00:00:00', {value})",
+    'add_seconds': 'timestampadd(second, {seconds}, {value})',
+    'can_delete': false,
+  })) }}
+{% endmacro %}
+
+{% macro databricks___dialect() %}
+  {{ return(dict(quartiles.spark___dialect(), can_delete=true)) }}
+{% endmacro %}

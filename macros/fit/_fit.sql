@@ -1,0 +1,106 @@
+{# The rows of the `boundaries` model for a new version, fitted on the source from `since` up to `until`. #}
+{% macro _fit(definition, number, as_of, in_force_from, since, until, may_probe) -%}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set source = quartiles._source(definition, since, until) -%}
+  {%- set ordered = definition.attributes | selectattr('bins') | list -%}
+  {%- set value_counts = quartiles._counts_to_rank(definition, ordered, since, until, may_probe) -%}
+  {%- set definition_text = quartiles._string(quartiles._definition_text(definition)) -%}
+  {%- set by_type = {} -%}
+  {%- set typed = [] -%}
+  {%- for attribute in definition.attributes -%}
+    {%- do typed.append({'value_type': attribute.kind ~ ('(' ~ attribute.scale ~ ')' if attribute.kind == 'decimal' else '') if attribute.bins else 'category'}) -%}
+    {%- do by_type.setdefault((attribute.kind, attribute.scale), []).append(attribute) if attribute.bins -%}
+  {%- endfor -%}
+with
+{%- for attributes in by_type.values() %}
+
+{% set as_text = {'float': sql.double_text, 'timestamp': sql.timestamp_text}.get(attributes[0].kind, 'cast({value} as ' ~ sql.text ~ ')') -%}
+pairs_{{ loop.index }} as (
+  {%- for attribute in attributes %}
+  {{ 'union all\n  ' if not loop.first }}select
+    group_key, {{ attribute.number }} as attribute_number, slot, denominator, excess, rows_up_to, value_rows, all_rows,
+    {{ as_text.format(value='low') }} as low, {{ as_text.format(value='high') }} as high
+  from (
+{{ quartiles._order_statistics(definition, value_counts[attribute.number], quartiles._quantiles(attribute)) }}
+  ) as order_statistics
+  {%- endfor %}
+),
+{%- endfor %}
+{% if ordered %}
+cuts as (
+  {%- for attributes in by_type.values() %}
+  {{ 'union all\n  ' if not loop.first }}{{ quartiles._interpolate(attributes[0], 'pairs_' ~ loop.index) | indent(2) }}
+  {%- endfor %}
+),
+{% endif %}
+bins as (
+  {{ quartiles._ordered_bins(ordered) | indent(2) if ordered }}
+  {%- for attribute in definition.attributes | rejectattr('bins') %}
+  {{ 'union all' if ordered or not loop.first }}
+{{ quartiles._category_bins(attribute, source) }}
+  {%- endfor %}
+),
+
+-- The fingerprint adds up a hash of each bin, so that neither their order nor their number matters.
+fingerprinted as (
+  {%- set bin_text -%}
+    group_key || '|' || cast(attribute_number as {{ sql.text }}) || token
+    {%- for name in ['upper_value', 'boundary', 'outer_tail', 'inner_tail', 'category'] %} || '|' || coalesce({{ name }}, ''){% endfor %}
+  {%- endset %}
+  select *,
+    sum(fit_rows) over (partition by group_key, attribute_number) as all_rows,
+    sum(cast(substr(translate({{ sql.md5.format(value=bin_text) }}, 'abcdef', '012345'), 1, 24) as {{ sql.wide_integer }})) over () as hash_sum
+  from bins
+)
+
+select
+  {{ number }} as version,
+  {{ sql.md5.format(value=definition_text ~ ' || cast(hash_sum as ' ~ sql.text ~ ')') }} as fingerprint,
+  {{ quartiles._timestamp(as_of) }} as as_of,
+  {{ quartiles._timestamp(in_force_from) }} as in_force_from,
+  {{ quartiles._timestamp(since) }} as fit_from,
+  {{ quartiles._timestamp(until) }} as fit_until,
+  cast(group_key as {{ sql.text }}) as group_key,
+  attribute_number,
+  cast({{ quartiles._by_attribute(definition, 'name') }} as {{ sql.text }}) as attribute,
+  cast({{ quartiles._by_attribute(definition, 'grain') }} as {{ sql.text }}) as grain,
+  cast({{ quartiles._by_attribute({'attributes': typed}, 'value_type') }} as {{ sql.text }}) as value_type,
+  cast(token as {{ sql.text }}) as token,
+  cast(bin as integer) as bin,
+  lower_value, upper_value, boundary, category,
+  cast(fit_rows as {{ sql.bigint }}) as fit_rows,
+  cast(fit_rows as {{ sql.double }}) / cast(all_rows as {{ sql.double }}) as fit_share,
+  is_reachable,
+  {{ quartiles._bin_label(definition, 'group_key, attribute_number',
+    "' (' || coalesce('above ' || lower_shown || ', up to ' || upper_shown, 'above ' || lower_shown, 'up to ' || upper_shown, 'any value') || ')'") }} as label,
+  outer_tail, inner_tail,
+  cast(outer_tail_rows as {{ sql.bigint }}) as outer_tail_rows,
+  cast(inner_tail_rows as {{ sql.bigint }}) as inner_tail_rows,
+  box_low, median, box_high, spread,
+  cast({{ definition_text }} as {{ sql.text }}) as definition
+from fingerprinted
+where all_rows > 0
+{%- endmacro %}
+
+{# The rows to fit on at `as_of`: for an event table, the complete batches that end with the last one that has rows. #}
+{% macro _fit_period(definition, as_of) %}
+  {%- if not definition.time -%}
+    {{ return({'since': none, 'until': none}) }}
+  {%- endif -%}
+  {%- set complete = quartiles._complete_until(definition, as_of) -%}
+  {%- set latest = quartiles._latest_batch(definition, none, complete) -%}
+  {%- if latest is none -%}
+    {{ return({'since': none, 'until': complete}) }}
+  {%- endif -%}
+  {{ return({
+    'since': quartiles._batch_start(definition, latest, 1 - definition.fit_batches),
+    'until': quartiles._batch_start(definition, latest, 1)}) }}
+{% endmacro %}
+
+{% macro _check_groups(definition, since, until) %}
+  {%- set groups = run_query('select count(distinct ' ~ definition.group_key ~ ') from ' ~ quartiles._source(definition, since, until))[0][0] -%}
+  {%- if groups > 100000 -%}
+    {%- do quartiles._refuse(
+      "'group_by' (" ~ definition.group_by | join(', ') ~ ') makes ' ~ groups ~ ' groups, over the limit of 100,000. Group by something coarser') -%}
+  {%- endif -%}
+{% endmacro %}

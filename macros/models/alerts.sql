@@ -1,0 +1,25 @@
+{# A row for each alert, as it stood in the last batch that spoke of it. #}
+{% macro alerts(definition, boundaries) -%}
+  {%- set definition = quartiles._node(definition, materialized='view') -%}
+  {%- set journal = quartiles._whole(ref(definition.name ~ '_journal')) -%}
+select
+  alert_id, kind, severity, status, opened, batch, version, group_key, region, pattern, label, observed, expected, rows_sql,
+  acknowledged_at
+from (
+  select *, row_number() over (partition by alert_id order by batch desc) as recency
+  from {{ journal }}
+  where entry = 'alert'
+) as alerts
+left join (
+  select alert_id as acknowledged_id, min(recorded_at) as acknowledged_at
+  from {{ journal }}
+  where entry = 'acknowledged'
+  group by 1
+) as acknowledgements on acknowledged_id = alert_id
+where recency = 1
+{%- endmacro %}
+
+{# A relation without the filter of `--empty`, which would otherwise stay in a view and hide its history. #}
+{% macro _whole(relation) %}
+  {{ return(relation if relation is string else relation.render()) }}
+{% endmacro %}

@@ -1,0 +1,83 @@
+{# What the Python layer asks of the warehouse. It calls these through dbt's adapter. #}
+
+{# Rows of one of the package's own relations. `where` holds (column, operator, value) triples. #}
+{% macro _select(relation, columns, where=[], distinct=false) -%}
+select {{ 'distinct ' if distinct }}{{ columns | join(', ') }} from {{ relation }}
+  {%- for column, operator, value in where %}
+{{ 'where' if loop.first else '  and' }} {{ column }} {{ operator }} {{ quartiles._literal(value) }}
+  {%- endfor -%}
+{%- endmacro %}
+
+{% macro _literal(value) %}
+  {%- if value is number -%}
+    {{ return(value) }}
+  {%- elif value is string -%}
+    {{ return(quartiles._string(value)) }}
+  {%- elif value is sequence -%}
+    {{ return('(' ~ quartiles._strings(value) | join(', ') ~ ')') }}
+  {%- endif -%}
+  {{ return(quartiles._timestamp(value)) }}
+{% endmacro %}
+
+{# One statement that appends `entries` to the journal. Each maps columns to text. #}
+{% macro _append_entries(journal, entries) -%}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set columns = quartiles._journal_columns() -%}
+  {%- set texts = [] -%}
+  {%- for entry in entries -%}
+    {%- for name in columns -%}
+      {%- do texts.append(entry.get(name)) -%}
+    {%- endfor -%}
+  {%- endfor -%}
+  {%- set types = columns.values() | list -%}
+insert into {{ journal }} ({{ columns | join(', ') }}) values
+  {%- for row in quartiles._strings(texts) | batch(columns | length) %}
+({% for text in row %}cast({{ text }} as {{ sql[types[loop.index0]] }}){{ ', ' if not loop.last }}{% endfor %}){{ ',' if not loop.last }}
+  {%- endfor -%}
+{%- endmacro %}
+
+{# How many rows of the fit's period a recluster at `as_of` would move. Nothing is stored. #}
+{% macro _recluster_preview(given, boundaries, as_of) -%}
+  {%- set definition = quartiles._with_columns(quartiles._definition(given)) -%}
+  {%- set period = quartiles._fit_period(definition, as_of) -%}
+  {%- set current = quartiles._cuts(definition, boundaries, quartiles._current_version(definition, boundaries)) -%}
+  {%- set candidate = quartiles._cuts(definition, 'candidate', none, alias='new_cuts') -%}
+with candidate as (
+  select * from (
+{{ quartiles._fit(definition, 0, as_of, as_of, period.since, period.until, true) }}
+  ) as fitted
+)
+select count(*) as row_count, count(case when old_marker <> new_marker then 1 end) as moved_rows
+from (
+  select
+    {{ quartiles._marker(quartiles._tokens(definition, current)) }} as old_marker,
+    {{ quartiles._marker(quartiles._tokens(definition, candidate)) }} as new_marker
+  from {{ quartiles._source(definition, period.since, period.until) }}
+  {{ current.joins }}
+  {{ candidate.joins }}
+) as tagged_twice
+{%- endmacro %}
+
+{# A sample of at most `size` tagged rows, the same on every call: the attributes as doubles or text, and `label`. #}
+{% macro _sample(given, boundaries, size, seed, label=none) -%}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set definition = quartiles._with_columns(quartiles._definition(given)) -%}
+  {%- set cuts = quartiles._cuts(definition, boundaries, quartiles._current_version(definition, boundaries)) -%}
+  {%- set texts = [] -%}
+select marker, label{% for attribute in definition.attributes %}, value_{{ loop.index }}{% endfor %}
+from (
+  select
+    {{ quartiles._marker(quartiles._tokens(definition, cuts)) }} as marker,
+    {{ quartiles._column(definition, definition.source_columns, label, 'label').text if label else quartiles._string(none) }} as label
+    {%- for attribute in definition.attributes %},
+    {%- do texts.append('coalesce(cast(value_' ~ loop.index ~ ' as ' ~ sql.text ~ "), '')") %}
+    case when {{ attribute.is_present }} then {{ quartiles._magnitude(attribute, attribute.value) if attribute.bins else attribute.text }} end as value_{{ loop.index }}
+    {%- endfor %}
+  from {{ quartiles._source(definition) }}
+  {{ cuts.joins }}
+) as tagged
+  {#- Equal rows are numbered, so that they are not drawn or left out all together. #}
+  {%- set content = texts | join(" || '|' || ") ~ " || coalesce(label, '')" %}
+order by {{ sql.md5.format(value=content ~ " || '|" ~ seed | int ~ "|' || cast(row_number() over (partition by " ~ content ~ ' order by marker) as ' ~ sql.text ~ ')') }}
+limit {{ size | int }}
+{%- endmacro %}

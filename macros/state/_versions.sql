@@ -1,0 +1,58 @@
+{# One stored version (the latest, unless `number` is given), or none. Its `bins` are those of all rows together,
+   or with `all_groups` those of every group. #}
+{% macro _stored_version(boundaries, number=none, all_groups=false) %}
+  {%- if not quartiles._is_readable(boundaries) -%}
+    {{ return(none) }}
+  {%- endif -%}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set plain = ['version', 'fingerprint', 'definition', 'group_key', 'attribute_number', 'value_type', 'token', 'bin',
+    'upper_value', 'boundary', 'outer_tail', 'inner_tail', 'category'] -%}
+  {%- set doubles = ['box_low', 'median', 'box_high', 'spread'] -%}
+  {%- set times = ['as_of', 'in_force_from'] -%}
+  {%- set query -%}
+    select {{ plain | join(', ') }}
+      {%- for name in doubles %}, {{ sql.double_text.format(value=name) }} as {{ name }}{% endfor %}
+      {%- for name in times %}, {{ sql.timestamp_text.format(value=name) }} as {{ name }}{% endfor %}
+    from {{ boundaries }}
+    where version = {{ number or '(select max(version) from ' ~ boundaries ~ ')' }}
+      and token <> 'X'{{ " and group_key = 'all'" if not all_groups }}
+    order by attribute_number, bin
+  {%- endset -%}
+  {%- set bins = [] -%}
+  {%- for row in run_query(query) -%}
+    {%- do bins.append(dict(zip(plain + doubles + times, row))) -%}
+  {%- endfor -%}
+  {%- if not bins -%}
+    {{ return(none) }}
+  {%- endif -%}
+  {{ return({
+    'number': bins[0].version | int,
+    'fingerprint': bins[0].fingerprint,
+    'definition': bins[0].definition,
+    'as_of': quartiles._parse_time(bins[0].as_of),
+    'in_force_from': quartiles._parse_time(bins[0].in_force_from),
+    'bins': bins}) }}
+{% endmacro %}
+
+{# The version that a model must tag with. Boundaries of another definition would give wrong markers. #}
+{% macro _current_version(definition, boundaries) %}
+  {%- set version = quartiles._stored_version(boundaries) -%}
+  {%- if version and version.definition != quartiles._definition_text(definition) -%}
+    {%- if quartiles._is_building() -%}
+      {%- do quartiles._refuse(
+        'the definition of ' ~ definition.name ~ ' has changed since version ' ~ version.number ~ ', and no version fits it yet. Build '
+        ~ boundaries.identifier ~ ' first, with rows in the source and an as-of no earlier than ' ~ version.as_of) -%}
+    {%- endif -%}
+    {{ return(none) }}
+  {%- endif -%}
+  {{ return(version) }}
+{% endmacro %}
+
+{# For an entity table whose last build was under `number`: that version, if it is another and still applies. #}
+{% macro _previous_version(boundaries, current, number) %}
+  {%- if not current or not number or number == current.number -%}
+    {{ return(none) }}
+  {%- endif -%}
+  {%- set previous = quartiles._stored_version(boundaries, number | int) -%}
+  {{ return(previous if previous and previous.definition == current.definition else none) }}
+{% endmacro %}
