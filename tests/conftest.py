@@ -13,3 +13,11 @@ def shared_data():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared/data is absent")
     return folder
+
+
+@pytest.fixture
+def sandbox(tmp_path):
+    """An empty dbt project on DuckDB."""
+    from tests.support.sandbox import Sandbox
+
+    return Sandbox(tmp_path / "project")

@@ -1,0 +1,3 @@
+from quartiles.cli.main import main
+
+main()

@@ -1,0 +1,94 @@
+"""Options that several commands share."""
+
+import csv
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from quartiles.core.policy import Every
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def comma_list(text: str) -> list[str]:
+    """Names separated by commas. One that holds a comma goes in double quotes."""
+    names = [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
+    if not names or not all(names):
+        raise ValueError(f"{text!r} has an empty name in it.")
+    return names
+
+
+def attribute_list(text: str) -> list[Any]:
+    """`amount,items:half,recency:5:low`, as the `attributes` of a definition. The macros check the grains."""
+    attributes: list[Any] = []
+    for entry in comma_list(text):
+        plain = entry.removesuffix(":low")
+        column, colon, grain = plain.rpartition(":")
+        spelled_out = {"column": column, "grain": grain} if colon else {"column": plain}
+        attributes.append(entry if plain == entry else {**spelled_out, "low_is_good": True})
+    return attributes
+
+
+def weight_map(text: str) -> dict[str, float]:
+    weights = {}
+    for entry in comma_list(text):
+        name, _, weight = entry.rpartition("=")
+        try:
+            weights[name.strip()] = float(weight)
+        except ValueError:
+            raise ValueError(f"{entry!r} is not a name with a weight, such as amount=2.") from None
+    return weights
+
+
+def iso_time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not an ISO date or time, such as 2013-02-08 or 2013-02-08T06:00.") from None
+
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+#: Their values are the keyword arguments of `open_segmentation`.
+project_options = stacked(
+    click.option(
+        "--project-dir", type=_FOLDER, default=".", envvar="DBT_PROJECT_DIR", help="The dbt project's folder."
+    ),
+    click.option("--profiles-dir", type=_FOLDER, help="The folder of profiles.yml, as in dbt."),
+    click.option("--target", help="The profile's target, as in dbt."),
+)
+by_option = click.option(
+    "--by",
+    "attributes",
+    type=attribute_list,
+    metavar="ATTRS",
+    required=True,
+    help="The attributes, as in amount,items:half,recency:5,plan:category. Add :low where low is good.",
+)
+group_by_option = click.option(
+    "--group-by", type=comma_list, metavar="COLS", help="Fit boundaries within the groups of these columns."
+)
+every_option = click.option(
+    "--every", type=click.Choice(get_args(Every)), default="day", show_default=True, help="The length of a batch."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
+weights_option = click.option(
+    "--weights", type=weight_map, metavar="A=2,B=1", help="How much each attribute counts; 1 by default."
+)
+merge_options = stacked(
+    click.option("--merge-method", default="best", show_default=True, help="best, greedy or bottom-up."),
+    click.option("--scale", default="rank", show_default=True, help="What a merge measures distance in: rank or z."),
+    weights_option,
+)

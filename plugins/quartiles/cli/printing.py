@@ -1,0 +1,50 @@
+"""What commands print."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from quartiles.core.alerts import Alert, Verdict, batch_text
+
+if TYPE_CHECKING:
+    from quartiles.analysis.merging import Merging
+
+
+def print_json(value: dict[str, Any]) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def count_of(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def alert_text(alert: Alert) -> str:
+    head = f"{batch_text(alert.batch)}  {alert.status:<8}  {alert.kind} ({alert.severity})  {alert.id}"
+    return f"{head}\n    {alert.label}\n    {count_of(alert.observed, 'row')}, against {alert.expected:,.1f} expected"
+
+
+def print_verdicts(verdicts: Sequence[Verdict]) -> None:
+    """Alerts as they open and resolve, then a line on the batches."""
+    if not verdicts:
+        click.echo("No batch was due to be judged.")
+        return
+    alerts = [alert for verdict in verdicts for alert in verdict.alerts]
+    for alert in alerts:
+        if alert.status != "ongoing" or alert.batch == verdicts[-1].batch:
+            click.echo(alert_text(alert))
+    opened = sum(alert.status == "opened" for alert in alerts)
+    period = " to ".join(dict.fromkeys(batch_text(verdict.batch) for verdict in (verdicts[0], verdicts[-1])))
+    click.echo(f"Judged {count_of(len(verdicts), 'batch', 'batches')}, {period}: {count_of(opened, 'alert')} opened.")
+    if noted := [verdict for verdict in verdicts if verdict.note]:
+        click.echo(f"{len(noted):,} of them had a note. The last, {batch_text(noted[-1].batch)}: {noted[-1].note}")
+
+
+def print_merging(merging: "Merging") -> None:
+    click.echo(
+        f"Segments, which explain {merging.variance_explained:.0%} of the variance on the {merging.scale} scale:"
+    )
+    width = max(len(segment.pattern or "") for segment in merging.segments)
+    for segment in merging.segments:
+        click.echo(f"  {segment.pattern or '':<{width}}  {segment.rows:>11,}  {segment.name}: {segment.label}")

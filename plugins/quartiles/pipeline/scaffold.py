@@ -1,0 +1,102 @@
+"""Adding a segmentation, and the dbt package itself, to a dbt project."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from quartiles import bundled
+from quartiles.errors import InputError
+from quartiles.pipeline import nodes
+from quartiles.writing import write_text
+
+VENDORED = "vendor/quartiles"
+
+
+def node_files(project_dir: Path, name: str, relation: str, settings: Mapping[str, Any]) -> dict[Path, str]:
+    """The files of a segmentation, in the first folder that the project has for each kind."""
+    nodes.check_name(name)
+    macros, models, snapshots = (_folder(project_dir, kind) for kind in ("macro", "model", "snapshot"))
+    return {
+        macros / f"{name}.sql": nodes.definition_macro(name, relation, settings),
+        **{
+            models / name / f"{name}_{model}.sql": nodes.model_sql(name, model) for model in nodes.model_names(settings)
+        },
+        models / name / f"_{name}.yml": nodes.properties_yaml(name, settings),
+        snapshots / f"{name}_boundary_history.sql": nodes.snapshot_sql(name),
+    }
+
+
+def write_named_segments(project_dir: Path, name: str, patterns: Mapping[str, str], *, replace: bool) -> Path:
+    path, text = (
+        _folder(project_dir, "macro") / f"{name}_named_segments.sql",
+        nodes.named_segments_macro(name, patterns),
+    )
+    if path.exists() and path.read_bytes() != text.encode() and not replace:
+        raise InputError(f"{path} holds other segments. Keep them with --dry-run, or give --replace.")
+    write_text(path, text)
+    return path
+
+
+def package_files(project_dir: Path) -> dict[Path, str]:
+    """What installs the dbt package with no download: a copy in the project, listed and installed as `dbt deps` would.
+
+    Nothing, where the project has it already.
+    """
+    config = _read_yaml(project_dir / "dbt_project.yml")
+    installed = project_dir / config.get("packages-install-path", "dbt_packages") / "quartiles"
+    if installed.exists():
+        return {}
+    listing = project_dir / "dependencies.yml"
+    if not listing.exists() or "packages" not in _read_yaml(listing):
+        listing = project_dir / "packages.yml"
+    packages = (_read_yaml(listing).get("packages") or []) if listing.exists() else []
+    if any("quartiles" in str(package) for package in packages):
+        raise InputError(f"{listing.name} lists quartiles, but it is not installed. Run `dbt deps` first.")
+    sources = [bundled.ROOT / "dbt_project.yml", *(bundled.ROOT / "macros").rglob("*.*")]
+    copies = {
+        folder / source.relative_to(bundled.ROOT): source.read_text(encoding="utf-8")
+        for folder in (project_dir / VENDORED, installed)
+        for source in sources
+    }
+    return {**copies, listing: _with_package(listing.read_text(encoding="utf-8") if listing.exists() else "")}
+
+
+def install_package(project_dir: Path) -> None:
+    """Put the dbt package into a project that this program made, and that lists no packages."""
+    target = project_dir / "dbt_packages" / "quartiles"
+    shutil.copytree(bundled.ROOT / "macros", target / "macros", dirs_exist_ok=True)
+    shutil.copy(bundled.ROOT / "dbt_project.yml", target)
+
+
+def _folder(project_dir: Path, kind: str) -> Path:
+    return project_dir / (_read_yaml(project_dir / "dbt_project.yml").get(f"{kind}-paths") or [f"{kind}s"])[0]
+
+
+def _with_package(text: str) -> str:
+    """A packages file with the vendored copy added, and the user's comments and layout as they were."""
+    entry = f"local: {VENDORED}"
+    root = yaml.compose(text)
+    found = next(((key, value) for key, value in root.value if key.value == "packages"), None) if root else None
+    if found is None:
+        return f"{text.rstrip()}\npackages:\n  - {entry}\n".lstrip()
+    key, packages = found
+    at = packages.start_mark.index
+    if not isinstance(packages, yaml.SequenceNode):
+        return f"{text[: key.end_mark.index]}:\n  - {entry}{text[packages.end_mark.index :] or chr(10)}"
+    if packages.flow_style:
+        return f"{text[: at + 1]}{{{entry}}}, {text[at + 1 :]}"
+    return f"{text[:at]}- {entry}\n{' ' * packages.start_mark.column}{text[at:]}"
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        return yaml.safe_load(path.read_text(encoding="utf-8")) or {}
+    except FileNotFoundError:
+        raise InputError(
+            f"{path.parent} holds no {path.name}. Give the dbt project's folder with --project-dir."
+        ) from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from error

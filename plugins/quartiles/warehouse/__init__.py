@@ -1,0 +1,1 @@
+"""Access to the warehouse, through dbt and the user's own profile."""

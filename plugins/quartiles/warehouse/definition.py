@@ -1,0 +1,58 @@
+"""A segmentation's definition, as the user's macro returns it and the package's macros have checked it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from quartiles.core.policy import Policy, Watch
+from quartiles.errors import InputError
+from quartiles.warehouse.project import PACKAGE, Project
+
+REQUIRED_MODELS = ("boundaries", "clusters", "counts", "journal")
+
+
+@dataclass(frozen=True)
+class Definition:
+    project: Project
+    name: str
+    #: What the user's macro returned, which the package's macros take.
+    given: dict[str, Any]
+    #: The same with its defaults, and the attributes spelled out.
+    settings: dict[str, Any]
+
+    @classmethod
+    def load(cls, project: Project, name: str) -> "Definition":
+        root = project.adapter.config.project_name
+        macro = project.manifest.find_macro_by_name(name, root, None)
+        if project.node(f"{name}_boundaries") is None or macro is None or macro.package_name == PACKAGE:
+            raise InputError(
+                f"The project has no segmentation called {name!r}: it needs a macro of that name and the model "
+                f"{name}_boundaries. `quartiles init` writes them."
+            )
+        for model in REQUIRED_MODELS:
+            if project.node(f"{name}_{model}") is None:
+                raise InputError(f"The project has no model {name}_{model}. `quartiles init` writes it.")
+        given = project.macro(name, package=macro.package_name)
+        settings = project.macro("_definition", given=given)
+        if settings["name"] != name:
+            raise InputError(f"The macro {name} defines the name {settings['name']!r}. The two must be the same.")
+        return cls(project, name, given, settings)
+
+    @property
+    def is_entity_table(self) -> bool:
+        return not self.settings["time"]
+
+    @property
+    def policy(self) -> Policy:
+        monitor = dict(self.settings["monitor"])
+        watch = tuple(Watch(**entry) for entry in monitor.pop("watch", ()))
+        return Policy(every=self.settings["every"], rare_share=self.settings["rare_share"], watch=watch, **monitor)
+
+    def relation(self, model: str) -> Any:
+        return self.project.relation(f"{self.name}_{model}")
+
+    def batch_start(self, time: datetime, shift: int = 0) -> datetime:
+        return self.project.macro("_batch_start", definition=self.settings, time=time, shift=shift)
+
+    def complete_until(self, as_of: datetime) -> datetime:
+        return self.project.macro("_complete_until", definition=self.settings, as_of=as_of)

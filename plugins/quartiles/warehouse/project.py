@@ -1,0 +1,156 @@
+"""A dbt project, open for building nodes, calling macros and running queries."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.adapters.factory import FACTORY
+from dbt.cli.main import dbtRunner, dbtRunnerResult
+from dbt_common.exceptions import CompilationError, DbtBaseException
+
+from quartiles.errors import InputError, RunError
+
+PACKAGE = "quartiles"
+LOCK_WAIT_SECONDS = 300.0
+_QUIET = ("--log-level=none", "--no-use-colors", "--no-send-anonymous-usage-stats", "--no-write-json")
+
+
+class UnreadableProject(InputError):
+    """dbt could not parse the project or its profile, for a reason that no guard of the package gave."""
+
+
+class Project:
+    """Use `open_project`. dbt keeps global state, so a process can have one open at a time."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self._arguments = [*arguments, *_QUIET]
+        self.manifest: Any = None
+        parsed = self._invoke("parse")
+        if not parsed.success:
+            refusal = _refusal(str(parsed.exception))
+            raise (
+                InputError(refusal)
+                if refusal
+                else UnreadableProject(f"dbt cannot read the project: {parsed.exception}")
+            )
+        self.manifest = parsed.result
+
+    @property
+    def adapter(self) -> Any:
+        """dbt registers a new adapter for each command."""
+        return FACTORY.lookup_adapter(self.manifest.metadata.adapter_type)
+
+    def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> None:
+        """Build the selected models and snapshots. `variables` pass through Jinja, so must hold no user's text."""
+        outcome = self._invoke(
+            "build",
+            *("--select", selector, "--vars", json.dumps(variables or {})),
+            *("--exclude-resource-type", "test", "--exclude-resource-type", "unit_test"),
+        )
+        if outcome.success:
+            return
+        results: Any = outcome.result
+        failures = (
+            [str(outcome.exception)] if outcome.exception else [r.message for r in results if r.status == "error"]
+        )
+        refusal = next(filter(None, map(_refusal, failures)), None)
+        raise InputError(refusal) if refusal else RunError("dbt could not build:\n" + "\n".join(failures))
+
+    def node(self, name: str) -> Any:
+        """The model or snapshot called `name`, or None."""
+        return self.manifest.ref_lookup.find(name, None, None, self.manifest)
+
+    def relation(self, name: str) -> Any:
+        return self.adapter.Relation.create_from(self.adapter.config, self.node(name))
+
+    def exists(self, relation: Any) -> bool:
+        with self._connection():
+            return self.adapter.get_relation(relation.database, relation.schema, relation.identifier) is not None
+
+    def macro(self, name: str, /, package: str | None = PACKAGE, **arguments: Any) -> Any:
+        """Call a macro. The arguments reach it as they are, unrendered."""
+        with self._connection():
+            return self.adapter.execute_macro(name, project=package, kwargs=arguments)
+
+    def query(self, sql: str) -> pd.DataFrame:
+        """The result as the driver gives it, with lower-case column names."""
+        with self._connection():
+            if self.adapter.type() == "bigquery":  # its adapter has no cursor
+                table = self.adapter.execute(sql, fetch=True)[1]
+                names, rows = table.column_names, table.rows
+            else:
+                cursor = self.adapter.connections.add_query(sql, auto_begin=False)[1]
+                rows, names = cursor.fetchall(), [column[0] for column in cursor.description]
+        return pd.DataFrame.from_records(list(map(tuple, rows)), columns=[name.lower() for name in names])
+
+    def execute(self, sql: str) -> None:
+        with self._connection():
+            self.adapter.connections.add_query(sql, auto_begin=True)
+            self.adapter.commit_if_has_connection()
+
+    def _invoke(self, *command: str) -> dbtRunnerResult:
+        return dbtRunner(manifest=self.manifest).invoke([*command, *self._arguments])
+
+    @contextmanager
+    def _connection(self) -> Iterator[None]:
+        try:
+            with self.adapter.connection_named(PACKAGE):
+                yield
+        except DbtBaseException as error:
+            refusal = _refusal(str(error)) if isinstance(error, CompilationError) else None
+            raise (InputError(refusal) if refusal else RunError(str(error))) from error
+
+
+@contextmanager
+def open_project(
+    project_dir: str | Path = ".",
+    profiles_dir: str | Path | None = None,
+    target: str | None = None,
+    *,
+    wait_seconds: float = LOCK_WAIT_SECONDS,
+) -> Iterator[Project]:
+    """Parse a project. A DuckDB file stays locked until the block ends; `wait_seconds` bounds the wait for it."""
+    project_dir = Path(project_dir)
+    if not (project_dir / "dbt_project.yml").is_file():
+        raise InputError(f"{project_dir} holds no dbt_project.yml. Give the dbt project's folder with --project-dir.")
+    dbt_has_a_place = {"DBT_PROFILES_DIR", "DBT_ENGINE_PROFILES_DIR"} & set(os.environ) or Path("profiles.yml").exists()
+    if profiles_dir is None and not dbt_has_a_place and (project_dir / "profiles.yml").exists():
+        profiles_dir = project_dir
+    given = {"--project-dir": project_dir, "--profiles-dir": profiles_dir, "--target": target}
+    project = Project([f"{flag}={value}" for flag, value in given.items() if value is not None])
+    with ExitStack() as stack:
+        stack.callback(lambda: project.adapter.cleanup_connections())
+        if project.adapter.type() == "duckdb":
+            stack.callback(DuckDBConnectionManager.close_all_connections)
+            stack.callback(_lock_duckdb(project.adapter, wait_seconds).close)
+        yield project
+
+
+def _lock_duckdb(adapter: Any, wait_seconds: float) -> Any:
+    """A handle that keeps the file open between dbt's commands, so that no other run can come between them."""
+    deadline = time.monotonic() + wait_seconds
+    while True:
+        try:
+            with adapter.connection_named(PACKAGE):
+                adapter.connections.get_thread_connection().handle  # noqa: B018 - reading it opens the connection
+                return DuckDBConnectionManager.env().handle()
+        except (duckdb.Error, DbtBaseException) as error:
+            if "Could not set lock" not in str(error):
+                raise RunError(f"Cannot open the DuckDB database: {error}") from error
+            if time.monotonic() > deadline:
+                raise RunError(f"Gave up after {wait_seconds:g} s of waiting for the DuckDB file: {error}") from error
+            time.sleep(0.2)
+
+
+def _refusal(message: str) -> str | None:
+    """The words of a macro's guard, without the trail that dbt adds."""
+    found = re.search(r"^\s*quartiles: (.)(.*?)(?:\n\s*\n|\Z)", message, re.MULTILINE | re.DOTALL)
+    return found[1].upper() + found[2] if found else None
