@@ -6,6 +6,10 @@ import pytest
 os.environ.update(DO_NOT_TRACK="1", GX_ANALYTICS_ENABLED="false")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--engine", default="duckdb", help="The engine that tests/conformance runs on.")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of public data sets beside the checkout."""

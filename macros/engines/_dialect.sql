@@ -16,7 +16,7 @@
     'backslash_escapes': false,
     'zoned_types': 'with time zone|timestamptz|timestamp_l?tz',
     'in_utc': "({value} at time zone 'UTC')",
-    'zoned_literal': "cast('{text} +00:00' as timestamp with time zone)",
+    'zoned_literal': "cast('{text}+00:00' as timestamp with time zone)",
     'double_text': 'cast({value} as varchar)',
     'timestamp_text': 'cast({value} as varchar)',
     'date_trunc': "date_trunc('{every}', {value})",

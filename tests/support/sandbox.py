@@ -18,8 +18,8 @@ from quartiles.warehouse.project import open_project
 class Sandbox:
     """Tables live in the target's schema, and dbt knows them as `source('raw', name)`."""
 
-    def __init__(self, folder, output=None, types=None):
-        """`output` is the profile's, DuckDB by default. `types` renames column types for the engine."""
+    def __init__(self, folder, output=None, types=None, overrides=None):
+        """`output` is the profile's, DuckDB by default. `types` renames column types. `overrides` are macros."""
         self.dir, self.types, self.tables = folder, types or {}, set()
         self.database = folder / "warehouse.duckdb"
         self.schema = f"test_{uuid.uuid4().hex[:8]}" if output else "main"
@@ -27,6 +27,8 @@ class Sandbox:
         self.write("dbt_project.yml", "name: sandbox\nprofile: sandbox\nflags: {send_anonymous_usage_stats: false}\n")
         self.write("profiles.yml", yaml.safe_dump({"sandbox": {"target": "dev", "outputs": {"dev": self.output}}}))
         install_package(folder)
+        if overrides:
+            self.write("macros/overrides.sql", overrides)
 
     def write(self, path, text):
         path = self.dir / path
@@ -43,7 +45,17 @@ class Sandbox:
     def define(self, name, table, **settings):
         """Write, or write again, a segmentation's files as `quartiles init` would."""
         for path, text in node_files(self.dir, name, self.source(table), settings).items():
-            self.write(path, text)
+            if self.has_snapshots or path.parent.name != "snapshots":
+                self.write(path, text)
+
+    @property
+    def has_snapshots(self):
+        return self.output["type"] != "spark"
+
+    def rows(self, project, table, columns="*", where="true"):
+        """A relation's rows as sorted tuples, with None for null."""
+        frame = project.query(f"select {columns} from {self.schema}.{table} where {where}")
+        return sorted(map(tuple, frame.astype(object).where(frame.notna(), None).to_numpy()), key=repr)
 
     def load_frame(self, table, frame):
         """Create or replace a table from a data frame, on DuckDB, while no project is open."""
