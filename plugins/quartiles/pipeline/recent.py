@@ -1,0 +1,27 @@
+"""Reading a segmentation's latest batches beside those of its fit, for the checks and the report."""
+
+from datetime import timedelta
+
+import pandas as pd
+
+from quartiles.errors import RunError
+from quartiles.monitor.measures import Recent
+from quartiles.monitor.window import TIMES
+from quartiles.warehouse.tables import Tables
+
+
+def read_recent(tables: Tables, batches: int | None = None) -> Recent:
+    """An entity table's last run, or an event table's last `batches` complete batches up to the last with rows."""
+    definition, grid, clusters = tables.definition, tables.grid(), tables.clusters()
+    clusters = clusters.assign(**{name: pd.to_datetime(clusters[name]) for name in ("first_batch", "last_batch")})
+    if definition.is_entity_table:
+        entries = tables.entries()
+        fitted, latest = [entry for entry in entries if entry[1] == grid.version][:1], entries[-1:]
+    else:
+        fit = tables.versions().iloc[-1]
+        fitted = tables.entries(fit["fit_from"].to_pydatetime(), fit["fit_until"].to_pydatetime())
+        end = max([fit["fit_until"], *(clusters["last_batch"].dropna().nlargest(1) + timedelta(seconds=1))])
+        latest = tables.entries(until=end.to_pydatetime())[-(batches or TIMES[definition.policy.every].drift) :]
+    if not fitted or latest[-1][1] != grid.version or (clusters["version"] != grid.version).any():
+        raise RunError(f"The models of {definition.name} are behind its boundaries. Build the segmentation again.")
+    return Recent(grid, tables.counts(grid, fitted), tables.counts(grid, latest), clusters, definition.is_entity_table)
