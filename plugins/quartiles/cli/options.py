@@ -64,7 +64,12 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 #: Their values are the keyword arguments of `open_segmentation`.
 project_options = stacked(
     click.option(
-        "--project-dir", type=_FOLDER, default=".", envvar="DBT_PROJECT_DIR", help="The dbt project's folder."
+        "--project-dir",
+        # Checked when it is opened: `compare` on a file must not mind what DBT_PROJECT_DIR holds.
+        type=click.Path(path_type=Path),
+        default=".",
+        envvar="DBT_PROJECT_DIR",
+        help="The dbt project's folder.",
     ),
     click.option("--profiles-dir", type=_FOLDER, help="The folder of profiles.yml, as in dbt."),
     click.option("--target", help="The profile's target, as in dbt."),

@@ -1,7 +1,10 @@
 """What commands print."""
 
 import json
+import re
+import uuid
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,7 +16,13 @@ if TYPE_CHECKING:
 
 
 def print_json(value: dict[str, Any]) -> None:
-    click.echo(json.dumps(value, indent=2, allow_nan=False))
+    """A Decimal keeps all its digits. JSON has no infinity, so an infinite one is 1e999, which readers take for it."""
+    mark = uuid.uuid4().hex
+
+    def marked(number: Decimal) -> str:
+        return mark + (str(number) if number.is_finite() else f"{'-' * number.is_signed()}1e999")
+
+    click.echo(re.sub(f'"{mark}([^"]+)"', r"\1", json.dumps(value, indent=2, allow_nan=False, default=marked)))
 
 
 def count_of(number: int, noun: str, plural: str | None = None) -> str:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Every = Literal["hour", "day", "week", "month"]
+#: The most batches that one run judges.
+MAX_BATCHES = 100_000
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from quartiles.core.alerts import Alert, Verdict
+from quartiles.core.policy import MAX_BATCHES
 from quartiles.errors import InputError, RunError
 from quartiles.monitor.judge import history_length, judge
 from quartiles.warehouse.frames import Entry
 from quartiles.warehouse.journal import Journal
 from quartiles.warehouse.tables import Tables
 
-MAX_BATCHES = 100_000
 MAX_JUDGED_GROUPS = 1_000
 
 

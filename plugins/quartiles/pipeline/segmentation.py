@@ -1,6 +1,6 @@
 """A segmentation in a dbt project: the one way in for commands, operators, expectations and the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -44,13 +44,14 @@ class Segmentation:
         self.tables = Tables(self.definition)
         self.journal = Journal(self.tables)
 
-    def build(self, as_of: datetime | None = None, *, recluster: bool = False) -> int | None:
-        """Build the segmentation's own nodes, not its source, and return the version in force."""
+    def build(self, as_of: datetime | None = None, *, recluster: bool = False, only: Sequence[str] = ()) -> int | None:
+        """Build the segmentation's own nodes (or `only` those models), not its source, and return the version in force."""
         source = self.definition.settings["relation"]
         if not isinstance(source, str) and not source.is_cte and not self.project.exists(source):
             raise RunError(f"The source of {self.name}, {source}, does not exist. Build it first, with `dbt build`.")
         variables = {"quartiles_as_of": in_utc(as_of).isoformat(), "quartiles_recluster": [self.name] * recluster}
-        self.project.build(f"tag:quartiles_{self.name}", variables)
+        selector = " ".join(f"{self.name}_{model}" for model in only) or f"tag:quartiles_{self.name}"
+        self.project.build(selector, variables)
         return self.tables.version()
 
     def judge(self, as_of: datetime | None = None) -> list[Verdict]:
