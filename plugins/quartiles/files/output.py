@@ -1,0 +1,87 @@
+"""The file that `cluster --out` writes: the input's rows, and what the macros add to them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from quartiles.errors import InputError
+from quartiles.files.cells import PARQUET_ENDINGS
+from quartiles.files.reading import Source
+from quartiles.files.scratch import NAME, Scratch
+from quartiles.files.sql import column_types, quote, reason, string
+from quartiles.writing import replacing
+
+if TYPE_CHECKING:
+    from quartiles.warehouse.project import Project
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_FORMULA = r"^(\s*[=+@-]|[\t\r])"
+_NUMBER = r"\s*[+-]([\d.,' ]*([eE][+-]?\d+)?%?|(?i:inf|infinity))\s*"
+
+
+def check_targets(source: Path, out: Path | None, report: Path | None) -> None:
+    """Refuse, before any work, to write where it cannot or must not be done."""
+    if out and out.suffix.lower() not in (*_SEPARATORS, *PARQUET_ENDINGS):
+        raise InputError(f"--out must end in .csv, .tsv or .parquet, which {out.name} does not.")
+    if out and report and out.resolve() == report.resolve():
+        raise InputError(f"--out and --report both name {out}. Give each a file of its own.")
+    for target in filter(None, (out, report)):
+        if not target.parent.is_dir():
+            raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.")
+        if target.exists() and source.exists() and target.samefile(source):
+            raise InputError(f"{target} is the input, which is never overwritten. Give another name.")
+        if target.exists() and not target.is_file():
+            raise InputError(f"Cannot write {target}: it is not a regular file.")
+
+
+def tagged_rows(project: "Project", source: Source, segment_of: Mapping[str, str] | None) -> str:
+    """SQL for the rows to write, once `segments` is built. `segment_of` names each marker's segment."""
+    added = ["marker", *["segment"] * (segment_of is not None), "outlier_score", "outlier_attribute"]
+    described = project.query(f"describe select * from {source.cells}")
+    columns = [{"name": name, "data_type": "varchar"} for name in described["column_name"]]
+    # The macros rename a column that is in the way.
+    carried = project.macro("_carried_columns", definition={"columns": None, "source_columns": columns}, taken=added)
+    tags = f"{NAME}_segments"
+    if segment_of is not None:
+        markers, names = (string(" ".join(words)) for words in (segment_of, segment_of.values()))
+        segments = f"select unnest(split({markers}, ' ')) as marker, unnest(split({names}, ' ')) as segment"
+        tags += f" join ({segments}) using (marker)"
+    tags = f"(select {', '.join(added)} from {tags} order by {source.row_number})"
+    return f"select {', '.join(carried)}, tags.* from {source.cells} as source positional join {tags} as tags"
+
+
+def write_rows(scratch: Scratch, rows: str, path: Path) -> None:
+    is_from_text = scratch.source.path.suffix.lower() not in PARQUET_ENDINGS
+    with scratch.database() as database, replacing(path) as draft:
+        types = column_types(database, f"({rows})")
+        if separator := _SEPARATORS.get(path.suffix.lower()):
+            columns = [f"{_as_text(name, type_)} as {quote(_header(database, name))}" for name, type_ in types.items()]
+            options = f"format csv, header, delimiter {string(separator)}"
+        else:
+            columns = [_or_null(n) if is_from_text and t == "VARCHAR" else quote(n) for n, t in types.items()]
+            options = "format parquet"
+        try:
+            database.execute(f"copy (select {', '.join(columns)} from ({rows})) to {string(str(draft))} ({options})")
+        except duckdb.Error as error:
+            raise InputError(f"Cannot write {path}: {reason(error)}") from error
+
+
+def _or_null(name: str) -> str:
+    return f"nullif({quote(name)}, '') as {quote(name)}"
+
+
+def _as_text(name: str, type_: str) -> str:
+    is_text = type_.startswith(("VARCHAR", "ENUM", "BLOB", "JSON", "UNION", "VARIANT"))
+    return _defused(f"nullif(cast({quote(name)} as varchar), '')") if is_text else quote(name)
+
+
+def _header(database: duckdb.DuckDBPyConnection, name: str) -> str:
+    return str(database.execute(f"select {_defused(string(name))}").fetchall()[0][0])
+
+
+def _defused(text: str) -> str:
+    """An apostrophe before text that a spreadsheet would run as a formula."""
+    is_formula = f"regexp_matches({text}, {string(_FORMULA)}) and not regexp_full_match({text}, {string(_NUMBER)})"
+    return f"case when {is_formula} then '''' || {text} else {text} end"

@@ -1,0 +1,74 @@
+"""From a file to a table of the columns that a command needs."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from quartiles.errors import InputError
+from quartiles.files.cells import CELLS, load_cells
+from quartiles.files.settings import ReadSettings, Role
+from quartiles.files.sql import column_types, first_row, quote, unused_name
+from quartiles.files.values import TextColumn
+
+#: The table that `read_file` makes.
+TABLE = "file_rows"
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that has been read into `TABLE`."""
+
+    path: Path
+    rows: int
+    #: The column of `TABLE` that numbers the rows from 0.
+    row_number: str
+    #: SQL for the file's rows with every cell as it is, which may need the scratch folder.
+    cells: str
+    #: SQL for the same rows with the needed columns as `TABLE` has them. It needs only the file.
+    relation: str
+    #: What the user should know about the reading.
+    notes: tuple[str, ...]
+
+
+def read_file(
+    database: DuckDBPyConnection, path: Path, roles: Mapping[str, Role], settings: ReadSettings, scratch: Path
+) -> Source:
+    """Make `TABLE`, with a column for each of `roles` under the name that it has there."""
+    cells = load_cells(database, path, roles, settings, scratch)
+    (rows,) = first_row(database, f"select count(*) from {CELLS}")
+    if not rows:
+        raise InputError(f"{path.name} has no rows.")
+
+    types, notes, typed = column_types(database, CELLS), list(cells.notes), {}
+    for name, own in cells.found.items():
+        column = TextColumn(database, own, f"In {path.name}, the column {own!r}", settings)
+        is_text = types[own] == "VARCHAR"
+        typed[own] = f"{column.value(roles[name]) if is_text else quote(own)} as {quote(name)}"
+        notes += column.missing_notes() if is_text and roles[name] == "text" else []
+    row_number = unused_name("row_number", list(roles))
+    database.execute(f"create table {TABLE} as select rowid as {row_number}, {', '.join(typed.values())} from {CELLS}")
+    database.execute(f"drop table {CELLS}")
+
+    relation = f"(select {', '.join(typed.get(n, quote(n)) for n in cells.names)} from {cells.standalone_query})"
+    source = Source(path, rows, row_number, cells.query, relation, tuple(notes))
+    _refuse_totals(database, source, [name for name, role in roles.items() if role == "ordered"])
+    return source
+
+
+def _refuse_totals(database: DuckDBPyConnection, source: Source, ordered: list[str]) -> None:
+    """A spreadsheet's last row of totals would pass for the most extreme row."""
+    types, last = column_types(database, TABLE), source.rows - 1
+    for name in ordered:
+        if last < 2 or not types[name].startswith(("BIGINT", "DECIMAL", "DOUBLE")):
+            continue
+        value = f"cast({quote(name)} as double)"
+        sums = f"sum({value}) filter ({source.row_number} < {last}), sum({value}) filter ({source.row_number} = {last})"
+        above, own = first_row(database, f"select {sums} from {TABLE}")
+        if above and own and abs(above - own) <= abs(own) / 1000:
+            row = first_row(database, f"select cast(columns(*) as varchar) from {source.cells} offset {last}")
+            if any(_TOTAL.match(cell or "") for cell in row):
+                raise InputError(f"The last row of {source.path.name} is a total of the rows above it. Delete it.")

@@ -1,0 +1,117 @@
+"""What a column of text holds. Every cell is checked, so none is dropped or rounded in silence."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import duckdb
+
+from quartiles.errors import InputError
+from quartiles.files.cells import CELLS
+from quartiles.files.numbers import as_double, number_type, plain_number
+from quartiles.files.settings import ReadSettings, Role
+from quartiles.files.sql import first_row, quote, reason, strings
+from quartiles.files.times import time_readings
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    database: duckdb.DuckDBPyConnection
+    #: Its name in the table `CELLS`.
+    name: str
+    #: How a message names the column.
+    title: str
+    settings: ReadSettings
+
+    @property
+    def text(self) -> str:
+        """SQL for a cell without the spaces around it, or null where it is missing."""
+        trimmed = f"trim({quote(self.name)})"
+        return f"case when {trimmed} not in ({strings(('', *self.settings.missing))}) then {trimmed} end"
+
+    def value(self, role: Role) -> str:
+        """SQL for the column's values."""
+        if role == "text":
+            return f"nfc_normalize(replace({self.text}, chr(0), ''))"
+        if role == "time":
+            return self._times()
+        number = plain_number(self.text, self.settings)
+        count = f"select count({as_double(number)}), count({self.text}) from {CELLS}"
+        numbers, filled = first_row(self.database, count)
+        if numbers == filled:
+            return f"cast({number} as {self._number_type(number)})"
+        if numbers * 2 >= filled:
+            raise self._stray(as_double(number), "is not a number", self._number_remedy)
+        return self._times(otherwise=as_double(number))
+
+    def missing_notes(self) -> list[str]:
+        """Among categories, NA could be North America."""
+        word = f"trim({quote(self.name)})"
+        query = f"select {word}, count(*) from {CELLS} where {word} <> '' and {self.text} is null group by 1 order by 1"
+        return [
+            f"{self.title} has {word!r} in {count:,} of its rows, read as missing. To keep it, give --missing ''."
+            for word, count in self.database.execute(query).fetchall()
+        ]
+
+    def _number_type(self, number: str) -> str:
+        if found := number_type(self.database, f"select {number} as text from {CELLS}"):
+            return found
+        raise InputError(
+            f"{self.title} has long numbers that only an exact type keeps apart, beside an infinity or with over "
+            "38 digits in all, which no exact type holds. Round them."
+        )
+
+    def _times(self, otherwise: str | None = None) -> str:
+        """`otherwise` reads the column as numbers, which is what it was meant to hold if it has no time at all."""
+        texts = f"select {self.text} as text from {CELLS}"
+        # Times repeat, so each is read once.
+        distinct = f"(select distinct {quote(self.name)} from {CELLS})"
+        try:
+            readings = time_readings(self.database, texts, self.text, self.settings.date_format)
+            scores = {
+                order: first_row(
+                    self.database,
+                    f"select count(time), count(text), bool_and(time = cast(time as date)) "
+                    f"from (select {self.text} as text, {reading} as time from {distinct})",
+                )
+                for order, reading in readings.items()
+            }
+        except duckdb.Error as error:
+            raise InputError(f"--date-format {self.settings.date_format} is not usable: {reason(error)}") from error
+        best, *others = sorted(readings, key=lambda order: -scores[order][0])
+        read, filled, are_dates = scores[best]
+        if otherwise and not read:
+            raise self._stray(otherwise, "is neither a number nor a date", self._number_remedy)
+        if read < filled:
+            raise self._stray(readings[best], "is not a date or time", self._time_remedy)
+        for other in others:
+            if scores[other][0] == filled and (found := self._first(f"{readings[best]} <> {readings[other]}")):
+                raise InputError(
+                    f"{self.title} holds dates such as {found[1]!r}, which could be {best} or {other}. "
+                    f"Give --date-format {best} or --date-format {other}."
+                )
+        return f"cast({readings[best]} as date)" if are_dates else readings[best]
+
+    def _first(self, condition: str) -> tuple[int, str]:
+        query = f"select rowid + 1, {self.text} from {CELLS} where {condition} limit 1"
+        return first_row(self.database, query)
+
+    def _stray(self, value: str, fault: str, remedy: Callable[[str], str]) -> InputError:
+        row, text = self._first(f"{self.text} is not null and {value} is null")
+        return InputError(f"{self.title} holds {text[:60]!r} in row {row:,} of the data, which {fault}. {remedy(text)}")
+
+    def _number_remedy(self, text: str) -> str:
+        if re.fullmatch(r"[+-]?\d[\d.,'\s]*", text):
+            return (
+                "If a comma marks decimals, give --decimal ','. If a mark parts thousands, give --thousands with it, "
+                "as in --thousands ','."
+            )
+        return (
+            "Correct it, or list it with --missing if it stands for no value. If the column holds categories, "
+            f"mark it so: {self.name}:category."
+        )
+
+    def _time_remedy(self, text: str) -> str:
+        if re.fullmatch(r"[\d.]+", text) and text.count(".") < 2:
+            return "If it is a spreadsheet's serial number or a Unix time, save the column as dates."
+        return "Correct it, list it with --missing, or give its format, as in --date-format '%d/%m/%Y %H:%M'."
