@@ -2,12 +2,16 @@
 
 from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import great_expectations as gx
 from great_expectations.core import ExpectationValidationResult
 from great_expectations.data_context import AbstractDataContext
-from great_expectations.data_context.types.base import DataContextConfig, InMemoryStoreBackendDefaults
+from great_expectations.data_context.types.base import (
+    DataContextConfig,
+    InMemoryStoreBackendDefaults,
+    ProgressBarsConfig,
+)
 
 from quartiles.errors import InputError, RunError
 from quartiles.expectations.base import SegmentationExpectation
@@ -55,7 +59,7 @@ def run_checks(
     order = {expectation.id: place for place, expectation in enumerate(validation.suite.expectations)}
     if len(result.results) != len(order):
         raise RunError(f"Great Expectations ran {len(result.results)} of the suite's {len(order)} expectations.")
-    return check_report(sorted(result.results, key=lambda own: order.get(own.expectation_config.id, 0)))
+    return check_report(sorted(result.results, key=lambda own: order[cast(Any, own.expectation_config).id]))
 
 
 def check_report(results: list[ExpectationValidationResult]) -> CheckReport:
@@ -92,7 +96,7 @@ def _own_context(docs_dir: Path | None) -> AbstractDataContext:
             "quartiles": {"class_name": "SiteBuilder", "show_how_to_buttons": False, "store_backend": _folder(root)}
         }
     config = DataContextConfig(
-        store_backend_defaults=defaults, progress_bars={"globally": False}, analytics_enabled=False
+        store_backend_defaults=defaults, progress_bars=ProgressBarsConfig(globally=False), analytics_enabled=False
     )
     return gx.get_context(config, mode="ephemeral")
 

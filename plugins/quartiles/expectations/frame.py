@@ -1,14 +1,12 @@
 """The data frame that the expectations validate. Great Expectations cannot query DuckDB, and need not."""
 
-import numpy as np
 import pandas as pd
 
 from quartiles.core.grid import Grid
 from quartiles.errors import InputError
 from quartiles.monitor import measures
-from quartiles.pipeline.recent import read_recent
+from quartiles.pipeline.recent import read_boundaries, read_recent
 from quartiles.pipeline.segmentation import Segmentation
-from quartiles.warehouse.frames import ALL_GROUPS
 from quartiles.warehouse.tables import Tables
 
 COLUMNS = (
@@ -46,21 +44,11 @@ def read_measures(segmentation: Segmentation, recent_batches: int | None = None)
 
 
 def _moves(tables: Tables, grid: Grid) -> dict[str, float]:
-    """For the ordered attributes that the version before had too, at the same grain."""
-    where = [("version", "in", [grid.version - 1, grid.version]), ("group_key", "=", ALL_GROUPS)]
-    bins = tables.select("boundaries", where=where).dropna(subset="boundary").sort_values("bin")
+    """For the ordered attributes that the version before had too, at the same grain and in the same unit."""
     moves = {}
-    for name, own in bins.groupby("attribute"):
-        earlier, later = own[own["version"] < grid.version], own[own["version"] == grid.version]
-        if len(earlier) == len(later) and own["value_type"].isin(["date", "timestamp"]).nunique() == 1:
-            spread = np.nan_to_num(pd.to_numeric(earlier["spread"]).iloc[0])
-            moves[str(name)] = measures.boundary_move(_magnitudes(earlier), _magnitudes(later), spread)
+    for name, own in read_boundaries(tables).groupby("attribute"):
+        earlier, later = own[own["version"] == grid.version - 1], own[own["version"] == grid.version]
+        if len(earlier) == len(later) > 0 and earlier["unit"].iloc[0] == later["unit"].iloc[0]:
+            values = earlier["magnitude"].to_numpy(), later["magnitude"].to_numpy()
+            moves[str(name)] = measures.boundary_move(*values, spread=earlier["spread"].iloc[0])
     return moves
-
-
-def _magnitudes(bins: pd.DataFrame) -> np.ndarray:
-    """The boundaries in the units of `spread`."""
-    unit = {"date": "D", "timestamp": "s"}.get(bins["value_type"].iloc[0])
-    if unit is None:
-        return bins["boundary"].map(float).to_numpy()
-    return bins["boundary"].to_numpy(dtype="datetime64[us]").astype("int64") / (86_400e6 if unit == "D" else 1e6)

@@ -7,6 +7,7 @@ import great_expectations as gx
 from great_expectations.data_context import AbstractDataContext, FileDataContext
 from great_expectations.exceptions import GreatExpectationsError
 from great_expectations.expectations.expectation import Expectation
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from quartiles.errors import InputError
 from quartiles.expectations import types
@@ -17,8 +18,8 @@ def default_expectations() -> list[Expectation]:
     return [
         types.ExpectBoundariesToFitRecentData(),
         types.ExpectInvalidCombinationsToStayEmpty(),
-        types.ExpectInvalidCombinationsToHoldSteady(severity="warning"),
-        types.ExpectBoundariesToMoveLittle(severity="warning"),
+        types.ExpectInvalidCombinationsToHoldSteady(severity=FailureSeverity.WARNING),
+        types.ExpectBoundariesToMoveLittle(severity=FailureSeverity.WARNING),
     ]
 
 
@@ -34,9 +35,9 @@ def open_context(folder: Path) -> AbstractDataContext:
 
 
 def load_suite(context: AbstractDataContext, name: str) -> gx.ExpectationSuite:
-    """As `context.suites.get`, but that drops an expectation whose class is not imported or whose settings are wrong."""
+    """As `context.suites.get`, which drops an expectation whose class is not imported or whose settings are bad."""
     store = context.expectations_store
-    names = [key.name for key in store.list_keys()]
+    names = [".".join(key.to_tuple()) for key in store.list_keys()]
     if name not in names:
         raise InputError(f"The context has no suite called {name!r}. It has: {', '.join(sorted(names)) or 'none'}.")
     try:

@@ -12,7 +12,7 @@ from quartiles.core.regions import split_tokens
 from quartiles.errors import InputError
 from quartiles.expectations.base import Outcome, SegmentationExpectation
 from quartiles.monitor.drift import DRIFT_OPENS
-from quartiles.monitor.measures import pattern_rows
+from quartiles.monitor.measures import has_drifted, pattern_rows
 
 #: How many markers a result names.
 LISTED = 10
@@ -21,8 +21,8 @@ LISTED = 10
 class ExpectBoundariesToFitRecentData(SegmentationExpectation):
     """Expect the share of recent values below each boundary to be within `max_drift` of what it was at the fit."""
 
-    max_drift: float = pydantic.Field(DRIFT_OPENS, ge=0, le=1)
-    attributes: list[str] | None = pydantic.Field(None, min_items=1)
+    max_drift: float = pydantic.Field(default=DRIFT_OPENS, ge=0, le=1)
+    attributes: list[str] | None = pydantic.Field(default=None, min_items=1)
     success_keys: ClassVar[tuple[str, ...]] = ("max_drift", "attributes")
 
     def sentence(self) -> str:
@@ -30,8 +30,7 @@ class ExpectBoundariesToFitRecentData(SegmentationExpectation):
 
     def _judge(self, frame: pd.DataFrame) -> Outcome:
         own = _attributes(frame, self.attributes).sort_values("drift", ascending=False)
-        is_over = own["drift"] > self.max_drift
-        is_off = is_over & (own["drift"] > own["chance_drift"])
+        is_over, is_off = own["drift"] > self.max_drift, has_drifted(own, self.max_drift)
         words = [
             f"{name} {drift * 100:.1f} points" + " (too few rows to tell)" * (over and not off)
             for name, drift, over, off in zip(own.index, own["drift"], is_over, is_off, strict=True)
@@ -43,8 +42,8 @@ class ExpectBoundariesToFitRecentData(SegmentationExpectation):
 class ExpectBoundariesToMoveLittle(SegmentationExpectation):
     """Expect no boundary to lie more than `max_move` interquartile ranges from where the version before had it."""
 
-    max_move: float = pydantic.Field(0.5, ge=0)
-    attributes: list[str] | None = pydantic.Field(None, min_items=1)
+    max_move: float = pydantic.Field(default=0.5, ge=0)
+    attributes: list[str] | None = pydantic.Field(default=None, min_items=1)
     success_keys: ClassVar[tuple[str, ...]] = ("max_move", "attributes")
 
     def sentence(self) -> str:
@@ -68,7 +67,7 @@ class ExpectBoundariesToMoveLittle(SegmentationExpectation):
 class ExpectInvalidCombinationsToStayEmpty(SegmentationExpectation):
     """Expect at most `max_rows` recent rows in the fit's strong invalid combinations; by default, what chance gives."""
 
-    max_rows: int | None = pydantic.Field(None, ge=0)
+    max_rows: int | None = pydantic.Field(default=None, ge=0)
     success_keys: ClassVar[tuple[str, ...]] = ("max_rows",)
 
     def sentence(self) -> str:
@@ -82,23 +81,20 @@ class ExpectInvalidCombinationsToStayEmpty(SegmentationExpectation):
         rows, chance = int(whole["invalid_rows"]), int(whole["chance_rows"])
         held = clusters["invalid_rows"][clusters["invalid_rows"] > 0].sort_values(ascending=False).astype(int)
         words = _rows(rows) + (f": {_some(f'{size:,} in {marker}' for marker, size in held.items())}" if rows else "")
-        if self.max_rows is None:
-            success = rows <= chance and not clusters["is_filled"].any()
-            words += (
-                f"; chance explains up to {chance:,}" + ", but not in one place" * (rows <= chance and not success)
-                if rows
-                else ""
-            )
-        else:
+        if self.max_rows is not None:
             success = rows <= self.max_rows
+        elif rows <= chance and clusters["is_filled"].any():
+            success, words = False, f"{words}; too many in one place for chance"
+        else:
+            success, words = rows <= chance, words + f"; chance explains up to {chance:,}" * (rows > 0)
         return Outcome(success, rows, words, {"rows": held.head(LISTED).to_dict(), "chance_rows": chance})
 
 
 class ExpectInvalidCombinationsToHoldSteady(SegmentationExpectation):
-    """Expect at most `max_filled` combinations to have left the fit's invalid ones, and `max_emptied` to have joined."""
+    """Expect at most `max_filled` combinations to have left the fit's invalid ones, and `max_emptied` to join."""
 
-    max_filled: int = pydantic.Field(0, ge=0)
-    max_emptied: int = pydantic.Field(0, ge=0)
+    max_filled: int = pydantic.Field(default=0, ge=0)
+    max_emptied: int = pydantic.Field(default=0, ge=0)
     success_keys: ClassVar[tuple[str, ...]] = ("max_filled", "max_emptied")
 
     def sentence(self) -> str:
@@ -122,8 +118,8 @@ class ExpectClusterShareToBeBetween(SegmentationExpectation):
     """Expect a marker or pattern to hold from `min_share` to `max_share` of the recent rows."""
 
     pattern: str
-    min_share: float = pydantic.Field(0, ge=0, le=1)
-    max_share: float = pydantic.Field(1, ge=0, le=1)
+    min_share: float = pydantic.Field(default=0, ge=0, le=1)
+    max_share: float = pydantic.Field(default=1, ge=0, le=1)
     success_keys: ClassVar[tuple[str, ...]] = ("pattern", "min_share", "max_share")
 
     @pydantic.root_validator(skip_on_failure=True)

@@ -1,13 +1,18 @@
-"""Reading a segmentation's latest batches beside those of its fit, for the checks and the report."""
+"""Reading a segmentation's latest batches beside its fit, and its versions side by side, for the checks and the report."""
 
 from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 
 from quartiles.errors import RunError
 from quartiles.monitor.measures import Recent
 from quartiles.monitor.window import TIMES
+from quartiles.warehouse.frames import ALL_GROUPS
 from quartiles.warehouse.tables import Tables
+
+#: The unit that the `boundaries` model measures a time in, as its seconds.
+SECONDS = {"date": 86_400, "timestamp": 1}
 
 
 def read_recent(tables: Tables, batches: int | None = None) -> Recent:
@@ -25,3 +30,23 @@ def read_recent(tables: Tables, batches: int | None = None) -> Recent:
     if not fitted or latest[-1][1] != grid.version or (clusters["version"] != grid.version).any():
         raise RunError(f"The models of {definition.name} are behind its boundaries. Build the segmentation again.")
     return Recent(grid, tables.counts(grid, fitted), tables.counts(grid, latest), clusters, definition.is_entity_table)
+
+
+def read_boundaries(tables: Tables) -> pd.DataFrame:
+    """A row for each version, attribute and boundary, of all rows together.
+
+    `boundary` is exact text. `magnitude` and `spread` are doubles, whose `unit` is `date`, `timestamp` or `number`.
+    """
+    columns = ("version", "attribute", "bin", "token", "value_type", "boundary", "spread")
+    bins = tables.select("boundaries", columns, [("group_key", "=", ALL_GROUPS)]).dropna(subset="boundary")
+    return bins.assign(
+        unit=[kind if kind in SECONDS else "number" for kind in bins["value_type"]],
+        magnitude=list(map(_magnitude, bins["boundary"], bins["value_type"])),
+        spread=pd.to_numeric(bins["spread"]).fillna(0.0),
+    ).sort_values(["version", "bin"])
+
+
+def _magnitude(text: str, value_type: str) -> float:
+    if value_type not in SECONDS or "inf" in text.lower():
+        return float(text)
+    return float(np.datetime64(text, "us").astype(np.int64)) / 1e6 / SECONDS[value_type]

@@ -1,0 +1,107 @@
+"""Each attribute's bins, its boundaries over their versions, and how recent data falls among them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from quartiles.core.alerts import batch_text
+from quartiles.core.grid import Attribute
+from quartiles.monitor.measures import has_drifted, recent_drift
+from quartiles.pipeline.recent import SECONDS, read_boundaries
+from quartiles.report.sources import Sources
+from quartiles.report.tokens import Token, attribute_tokens, brief_range
+
+MAX_VERSIONS = 24
+
+
+@dataclass(frozen=True)
+class Bin:
+    token: Token
+    range: str
+    is_reachable: bool
+    #: Of all rows, missing values included.
+    fit_share: float
+    recent_share: float | None
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    bins: list[Bin]
+    #: None where no rows have come since the fit.
+    drift: float | None
+    has_drifted: bool
+    #: Each is None where it would have a single point.
+    by_version: dict[str, Any] | None
+    by_batch: dict[str, Any] | None
+
+
+def panels(sources: Sources) -> list[Panel]:
+    measured, boundaries = recent_drift(sources.recent), read_boundaries(sources.tables)
+    drifted, made = has_drifted(measured), []
+    for position, attribute in enumerate(sources.grid.attributes):
+        bins = _bins(sources, position)
+        drift = float(measured["drift"].iloc[position]) if sources.recent.rows_since_fit else None
+        by_version = _by_version(attribute, boundaries[boundaries["attribute"] == attribute.name])
+        by_batch = _by_batch(sources, position, bins)
+        made.append(Panel(attribute.name, bins, drift, bool(drifted.iloc[position]), by_version, by_batch))
+    return made
+
+
+def _bins(sources: Sources, position: int) -> list[Bin]:
+    attribute = sources.grid.attributes[position]
+    recent, ever = (counts.histogram(position).sum(axis=0) for counts in (sources.recent.counts, sources.history))
+    bins = []
+    for text, token in attribute_tokens(attribute).items():
+        bands = attribute.bands(text)
+        fitted = sum(attribute.band_rows[band] for band in bands)
+        if fitted or ever[list(bands)].any() or text not in ("X", "C0"):
+            share = float(recent[list(bands)].sum() / recent.sum()) if recent.any() else None
+            is_reachable = text not in attribute.unreachable
+            words = brief_range(attribute, bands) if is_reachable else "no value: boundaries tie"
+            bins.append(Bin(token, words, is_reachable, fitted / max(sum(attribute.band_rows), 1), share))
+    return bins
+
+
+def _by_batch(sources: Sources, position: int, bins: list[Bin]) -> dict[str, Any] | None:
+    history, attribute = sources.history, sources.grid.attributes[position]
+    filled = history.rows > 0
+    if filled.sum() < 2:
+        return None
+    histogram = history.histogram(position)[filled]
+    return {
+        "type": "shares",
+        "batches": [batch_text(batch) for batch, keep in zip(history.batches, filled, strict=True) if keep],
+        "bins": [
+            {
+                "token": own.token.text,
+                "colour": own.token.colour,
+                "fit": own.fit_share,
+                "rows": histogram[:, list(attribute.bands(own.token.text))].sum(axis=1).tolist(),
+            }
+            for own in bins
+        ],
+    }
+
+
+def _by_version(attribute: Attribute, boundaries: pd.DataFrame) -> dict[str, Any] | None:
+    if attribute.is_category or boundaries.empty:
+        return None
+    unit, versions = boundaries["unit"].iloc[-1], boundaries["version"].unique()[-MAX_VERSIONS:]
+    shown = boundaries[(boundaries["unit"] == unit) & boundaries["version"].isin(versions)]
+    if shown["version"].nunique() < 2:
+        return None
+    scale = SECONDS[unit] * 1000 if unit in SECONDS else 1  # JavaScript counts milliseconds
+    points = [
+        {
+            "version": int(row["version"]),
+            "token": row["token"],
+            "value": row["magnitude"] * scale,
+            "text": row["boundary"],
+        }
+        for row in shown.to_dict("records")
+        if math.isfinite(row["magnitude"])
+    ]
+    return {"type": "boundaries", "isTime": unit in SECONDS, "points": points}

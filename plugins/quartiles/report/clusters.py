@@ -1,0 +1,66 @@
+"""The clusters in words, with the new, rare and invalid ones, and whether the attributes depend on each other."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from quartiles.analysis.profiles import Profile, profile_clusters
+from quartiles.analysis.structure import joint_structure
+from quartiles.report.limits import Limits
+from quartiles.report.sources import Sources
+
+#: With more markers than this, only the strong invalid combinations are looked for.
+MAX_CELLS = 5_000
+MAX_PROFILED = 100_000
+
+
+@dataclass(frozen=True)
+class Row:
+    marker: str
+    label: str
+    rows: int
+    #: Some of new, rare, emptied, invalid and strong.
+    flags: tuple[str, ...]
+    #: What independent attributes would have put there.
+    expected: float | None = None
+    profile: Profile | None = None
+    first_batch: datetime | None = None
+    last_batch: datetime | None = None
+
+
+class Clusters:
+    def __init__(self, sources: Sources) -> None:
+        grid, self._all = sources.grid, sources.clusters
+        self.is_strong_only = math.prod(len(attribute.tokens) for attribute in grid.attributes) > MAX_CELLS
+        self._invalid = sources.tables.invalid_combinations(strong_only=self.is_strong_only)
+        self.structure = joint_structure(grid, self._all) if sources.rows else None
+        profiles = profile_clusters(grid, self._all, MAX_PROFILED) if sources.rows else []
+        self._profiles = {profile.marker: profile for profile in profiles}
+        populated = sources.populated
+        self._kinds = {
+            "populated": populated,
+            "new": populated[populated["is_new"]],
+            "rare": populated[populated["is_rare"]][::-1],
+        }
+        self.totals = {kind: len(frame) for kind, frame in self._kinds.items()} | {"invalid": len(self._invalid)}
+
+    def rows(self, limits: Limits) -> list[Row]:
+        chosen = {marker for frame in self._kinds.values() for marker in frame["marker"][: limits.clusters]}
+        known = self._all[self._all["marker"].isin(chosen)].to_dict("records")
+        invalid = self._invalid[: limits.clusters].to_dict("records")
+        return [*map(self._cluster, known), *map(_combination, invalid)]
+
+    def _cluster(self, row: Any) -> Row:
+        profile = self._profiles.get(row["marker"])
+        flags = tuple(flag for flag in ("new", "rare") if row[f"is_{flag}"])
+        first, last = (None if pd.isna(row[end]) else row[end].to_pydatetime() for end in ("first_batch", "last_batch"))
+        expected = profile.expected if profile else None
+        return Row(row["marker"], row["label"], int(row["rows"]), flags, expected, profile, first, last)
+
+
+def _combination(row: Any) -> Row:
+    flags = ("invalid", "strong") if row["is_strong"] else ("invalid",)
+    return Row(row["marker"], row["label"], 0, flags, float(row["expected_rows"]))
