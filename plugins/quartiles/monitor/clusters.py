@@ -8,10 +8,10 @@ import numpy as np
 from quartiles.core.alerts import Kind
 from quartiles.core.regions import pattern_region
 from quartiles.monitor.findings import LINGER, Finding
-from quartiles.monitor.lookup import Lookup
-from quartiles.monitor.surprise import assess
-from quartiles.monitor.tables import Tables
-from quartiles.monitor.window import Baseline, Window
+from quartiles.monitor.sample import Sample
+from quartiles.monitor.surprise import assess, screen
+from quartiles.monitor.tables import Floats, Positions, Tables
+from quartiles.monitor.window import Window
 
 #: After this many batches with no new cluster, one row in a new cluster alerts.
 QUIET_BATCHES = 60
@@ -19,71 +19,77 @@ QUIET_BATCHES = 60
 CLUSTER_CHANGE = 2.0
 
 
-def new_clusters(lookup: Lookup, window: Window) -> dict[str, int]:
-    """The rows of each cluster first seen in this batch. The first rows under a version are baseline, not news."""
-    counts = window.counts
-    earlier = slice(window.first, window.entry)
-    if (
-        not counts.rows[earlier][counts.versions[earlier] == window.version].any()
-        and window.entry < window.times.history
-    ):
-        return {}
-    return lookup.discoveries.get(window.batch, {}) if window.version == counts.versions[-1] else {}
+def new_clusters(window: Window) -> dict[str, int]:
+    """The rows of each cluster first seen in this batch."""
+    return window.lookup.discoveries.get(window.batch, {}) if window.version == window.lookup.grid.version else {}
 
 
-def changed_clusters(lookup: Lookup, window: Window, budget: float, rare_share: float) -> Iterator[Finding]:
-    baseline = window.shares
-    limits = window.counts.unlisted_limit[baseline.entries]
-    known = np.bincount(*lookup.listed(window.first, window.entry))
+def changed_clusters(sample: Sample, window: Window, budget: float) -> Iterator[Finding]:
+    lookup, baseline = sample.lookup, sample.baseline
+    limits = lookup.counts.unlisted_limit[baseline.entries]
+    totals = np.bincount(*lookup.listed(window.first, window.entry))
     today, rows = lookup.listed(window.entry, window.entry)
-    # An unlisted cluster may hold anything up to the limit, so none is called empty where the list is cut short.
-    absent = np.setdiff1d(np.flatnonzero(known > baseline.size), today) if not limits[-1] else today[:0]
+    # An unlisted cluster may hold anything up to the limit. So it is not called empty, and where it is listed now
+    # it is taken to have been that large.
+    absent = today[:0] if limits[-1] else np.setdiff1d(np.flatnonzero(totals > baseline.size), today)
     clusters = np.concatenate([np.sort(today[rows > 1]), absent])
     cells = lookup.cluster_rows(clusters, baseline.entries)
     cells = np.where((cells == 0) & (cells[-1] > 0), limits[:, None], cells)
-    limit = budget / (2 * np.count_nonzero(known))
-    tables = Tables(np.stack([cells, np.maximum(baseline.rows[:, None] - cells, 0)]))
-    result = assess(tables, baseline, limit * LINGER, CLUSTER_CHANGE)
-    new = new_clusters(lookup, window)
-    for column in np.flatnonzero(result.p <= limit * LINGER):
-        marker = lookup.markers[clusters[result.tests[column]]]
-        observed, expected, doubt, strength = result.of(0, column, limit)
+    tables = Tables(cells[None], _exposure(sample, clusters))
+    limit = budget / (2 * max(np.count_nonzero(totals), 1))
+    tests = screen(tables.summed(baseline.views), baseline, limit * LINGER)
+    tables, positions = tables.take(slice(None), tests), range(len(lookup.splits))
+    for surprise in assess(
+        tables, baseline, limit * LINGER, lambda _: sample.floor(positions), least_change=CLUSTER_CHANGE
+    ):
+        marker = lookup.markers[clusters[tests[surprise.test]]]
+        observed, expected, doubt, strength = surprise.figures(limit)
         kind: Kind = "share_shift"
-        if marker in new:
+        if marker in new_clusters(window):
             kind = "new_cluster"
         elif not observed:
             kind = "vanished_cluster"
-        elif expected < min(observed, rare_share * window.rows):
+        elif expected < min(observed, sample.rare_share * window.rows):
             kind = "rare_cluster"
         yield Finding(kind, pattern_region(lookup.grid, marker), observed, expected, doubt, strength, is_cluster=True)
 
 
-def discoveries(lookup: Lookup, window: Window, budget: float) -> Iterator[Finding]:
+def _exposure(sample: Sample, clusters: Positions) -> Floats:
+    """By batch and cluster, the rows that unrelated attributes would put there.
+
+    So a cluster does not alert for merely following one of its attributes. A row is added to each token, so that
+    a token that was never seen leaves room to be surprised.
+    """
+    lookup, rows = sample.lookup, sample.baseline.rows[:, None].astype(float)
+    exposure = np.repeat(rows, len(clusters), axis=1)
+    if len(lookup.splits) > 1:
+        tokens = lookup.tokens(clusters)
+        for position, by_token in enumerate(lookup.token_rows):
+            exposure *= ((by_token[sample.baseline.entries] + 1) / (rows + 1))[:, tokens[:, position]]
+    return exposure / (sample.baseline.weights @ exposure)
+
+
+def discoveries(sample: Sample, window: Window, budget: float) -> Iterator[Finding]:
     """More rows in new clusters than the recent rate of discoveries explains. The largest stands for them all."""
-    new = new_clusters(lookup, window)
+    lookup, new = sample.lookup, new_clusters(window)
     if not new:
         return
-    counts = window.counts
     marker = max(sorted(new), key=new.__getitem__)
     remark = f"one of {len(new)} new clusters, with {sum(new.values())} rows in all" if len(new) > 1 else ""
-    finding = Finding(
-        "new_cluster", pattern_region(lookup.grid, marker), new[marker], 0.0, is_cluster=True, remark=remark
-    )
-    earlier = sorted(set(counts.batches[window.first : window.entry]))[-QUIET_BATCHES:]
-    if len(earlier) == QUIET_BATCHES and not any(batch in lookup.discoveries for batch in earlier):
+    region = pattern_region(lookup.grid, marker)
+    finding = Finding("new_cluster", region, new[marker], 0.0, is_cluster=True, remark=remark)
+    earlier = sorted(set(window.batches[:-1]))[-QUIET_BATCHES:]
+    if len(earlier) == QUIET_BATCHES and earlier[0] > lookup.first_batch and not lookup.discoveries.keys() & earlier:
         yield finding
         return
     # Discoveries slow down, so the earlier half of a version's batches says little about the next one.
-    shares = window.shares
-    usable = np.flatnonzero(shares.ordinary & (counts.versions[shares.entries] == window.version))
-    usable = usable[len(usable) // 2 :]
-    if len(usable) < 2:
+    usable = np.flatnonzero(sample.baseline.versions == window.version)
+    baseline = replace(sample.baseline.take(usable[len(usable) // 2 :]), is_entity=False)
+    if not baseline.size:
         return
-    entries = shares.entries[usable]
-    baseline = Baseline(entries, shares.rows[usable], shares.eras[usable], window.times, None, shares.ordinary[usable])
-    rows = np.array([[sum(lookup.discoveries.get(counts.batches[entry], {}).values())] for entry in entries], float)
-    observed, expected, doubt, strength = assess(Tables(np.stack([rows, baseline.rows[:, None] - rows])), baseline).of(
-        0, 0, budget
-    )
-    if observed > expected:
-        yield replace(finding, doubt=doubt, strength=strength)
+    rows = np.array([sum(lookup.discoveries.get(lookup.counts.batches[e], {}).values()) for e in baseline.entries])
+    tables = Tables.of_share(rows, baseline.rows)
+    for surprise in assess(tables, baseline, budget * LINGER, lambda _: sample.floor(range(len(lookup.splits)))):
+        observed, expected, doubt, strength = surprise.figures(budget)
+        if observed > expected:
+            yield replace(finding, doubt=doubt, strength=strength)

@@ -7,7 +7,6 @@ from quartiles.core.counts import Counts
 from quartiles.core.grid import TAIL_CUTS, Attribute, Grid
 from quartiles.core.regions import Region
 from quartiles.monitor.findings import Finding
-from quartiles.monitor.lookup import Lookup
 from quartiles.monitor.window import Window
 
 #: The drift at which an alert opens, and under which it resolves.
@@ -43,34 +42,33 @@ def _gap(attribute: Attribute, band_rows: NDArray[np.int64]) -> tuple[float, tup
     return float(abs(below[worst])), bands[:cut] if below[worst] > 0 else bands[cut:]
 
 
-def drift(lookup: Lookup, window: Window, *, is_open: bool) -> Finding | None:
+def drift(window: Window, *, is_open: bool) -> Finding | None:
     """One finding for all attributes, since one recluster mends them all. It points at the worst."""
-    baseline, counts = window.shares, window.counts
-    recent = baseline.entries[baseline.ordinary & (baseline.entries > window.entry - window.times.drift)]
-    recent = recent[counts.versions[recent] == window.version]
-    if not (is_open or window.is_entity) and window.entry - window.first < window.times.drift:
+    lookup, baseline = window.lookup, window.shares
+    if not (is_open or baseline.is_entity) and len(window.batches) < window.times.drift:
         return None
+    is_recent = (baseline.entries > window.entry - window.times.drift) & (baseline.versions == window.version)
+    recent = baseline.entries[is_recent & (baseline.ordinary | (baseline.entries == window.entry))]
     found = []
     for attribute, histogram in zip(lookup.grid.attributes, lookup.histograms, strict=True):
         band_rows = histogram[recent].sum(axis=0)
         gap, bands = _gap(attribute, band_rows)
-        if gap <= (DRIFT_RESOLVES if is_open else DRIFT_OPENS):
-            continue
-        if not is_open:
-            # Twice the square root is the 0.1% point of Kolmogorov's distribution.
-            if gap <= 2 * np.sqrt(1 / band_rows[1:].sum() + 1 / sum(attribute.band_rows[1:])):
-                continue
-            # Where a recluster would come out the same, as it does just after one, the alert has no remedy.
-            refit = histogram[max(window.first, window.entry + 1 - FIT_BATCHES) : window.entry + 1].sum(axis=0)
-            if not window.is_entity and _gap(attribute, refit)[0] <= DRIFT_RESOLVES:
-                continue
-        today = histogram[window.entry]
-        found.append(
-            (gap, attribute.name, bands, today[list(bands)].sum(), today[1:].sum() * attribute.fit_share(bands))
-        )
+        if gap > DRIFT_RESOLVES and (is_open or _is_worth_opening(window, attribute, histogram, band_rows, gap)):
+            found.append((gap, attribute.name, bands, attribute.fit_share(bands), histogram[window.entry]))
     if not found:
         return None
-    found.sort(reverse=True)
-    _, name, bands, observed, expected = found[0]
+    found.sort(key=lambda item: -item[0])
+    _, name, bands, share, today = found[0]
     remark = "boundaries are off by " + ", ".join(f"{gap * 100:.0f} points for {name}" for gap, name, *_ in found)
-    return Finding("boundary_drift", Region(((name, bands),)), int(observed), float(expected), remark=remark)
+    observed, expected = int(today[list(bands)].sum()), float(today[1:].sum() * share)
+    return Finding("boundary_drift", Region(((name, bands),)), observed, expected, remark=remark)
+
+
+def _is_worth_opening(
+    window: Window, attribute: Attribute, histogram: NDArray[np.int64], band_rows: NDArray[np.int64], gap: float
+) -> bool:
+    """The drift is large, is no sampling noise, and a recluster would change the boundaries, unlike just after one."""
+    # 2 is about the 0.1% point of Kolmogorov's distribution.
+    noise = 2 * np.sqrt(1 / band_rows[1:].sum() + 1 / sum(attribute.band_rows[1:]))
+    refit = histogram[max(window.first, window.entry + 1 - FIT_BATCHES) : window.entry + 1].sum(axis=0)
+    return gap > max(DRIFT_OPENS, noise) and (window.shares.is_entity or _gap(attribute, refit)[0] > DRIFT_RESOLVES)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from quartiles.monitor.tables import TINY, Floats, Tables
-from quartiles.monitor.window import Baseline
+from quartiles.monitor.baseline import Baseline
+from quartiles.monitor.tables import TINY, Floats, Positions, Tables
 
 #: The rows that every cell is taken to have held in the whole history, besides its own.
 PRIOR_ROWS = 0.5
@@ -16,22 +16,22 @@ HALF_LIVES = (4.0, 1.0)
 IMPROVEMENT = 0.9
 
 
-def terms(tables: Tables, baseline: Baseline) -> tuple[Floats, Floats]:
-    """Hits and chances of each batch. The batch under judgement has none, so it is no part of its own forecast."""
+def _terms(tables: Tables, baseline: Baseline) -> tuple[Floats, Floats]:
+    """Hits and chances of each batch. Incidents have none, nor has the batch under judgement."""
     rows = baseline.rows[:, None] + 1.0
-    hits, chances = tables.terms(PRIOR_ROWS * rows / rows[:-1].sum())
-    return np.vstack([hits[:-1], 0 * hits[-1:]]), np.vstack([chances[:-1], 0 * chances[-1:]])
+    hits, chances = tables.terms(PRIOR_ROWS * rows / (baseline.weights @ rows))
+    return hits * baseline.weights[:, None], chances * baseline.weights[:, None]
 
 
 def forecast(tables: Tables, baseline: Baseline) -> Floats:
     """Expected counts for every batch, each test by the forecast that did best on its own history."""
-    hits, chances = terms(tables, baseline)
+    hits, chances = _terms(tables, baseline)
     ratio = np.broadcast_to(hits.sum(axis=0) / chances.sum(axis=0), hits.shape)
     best = tables.expect(ratio)
     if baseline.is_short:
         return best
     variance = tables.variance(best)[:-1]
-    weight = 1 / (variance + variance.mean(axis=0))
+    weight = baseline.weights[:-1, None] / (variance + variance.mean(axis=0))
 
     def error(expected: Floats) -> Floats:
         return ((tables.cells[0, :-1] - expected[:-1]) ** 2 * weight).sum(axis=0)
@@ -45,7 +45,7 @@ def forecast(tables: Tables, baseline: Baseline) -> Floats:
         ratio = np.where(changed, by_era, ratio)
         best = tables.expect(ratio)
         least = error(best)
-    shrink = SHRINK_ROWS * hits[:-1].mean(axis=0) / variance.mean(axis=0)
+    shrink = SHRINK_ROWS * hits.sum(axis=0) / (baseline.weights[:-1] @ variance)
     for candidate in _candidates(ratio, hits, chances, shrink, baseline):
         expected = tables.expect(candidate)
         errors = error(expected)
@@ -69,7 +69,7 @@ def _candidates(ratio: Floats, hits: Floats, chances: Floats, shrink: Floats, ba
             yield base * seen / (_sum_of_earlier(base * chances, half_life) + shrink)
 
 
-def _sum_of_others(values: Floats, places: np.ndarray, cycle: int) -> Floats:
+def _sum_of_others(values: Floats, places: Positions, cycle: int) -> Floats:
     totals = (np.arange(cycle)[:, None] == places) @ values
     return np.maximum(totals[places] - values, 0)
 

@@ -2,6 +2,8 @@
 
 import re
 from datetime import datetime
+from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,9 +11,9 @@ from numpy.typing import NDArray
 
 from quartiles.core.counts import Counts
 from quartiles.core.grid import Grid
-from quartiles.core.regions import Region
-
-Positions = NDArray[np.intp]
+from quartiles.core.regions import Region, split_tokens
+from quartiles.monitor.splits import Splits
+from quartiles.monitor.tables import Floats, Positions
 
 
 class Lookup:
@@ -20,27 +22,49 @@ class Lookup:
     def __init__(self, grid: Grid, counts: Counts) -> None:
         self.grid, self.counts = grid, counts
         self.histograms = [counts.histogram(position) for position in range(len(grid.attributes))]
+        self.splits = [Splits(attribute) for attribute in grid.attributes]
+        self.pairs = list(combinations(range(len(grid.attributes)), 2))
         listed = counts.markers.sort_values("entry", kind="stable")
         self._clusters, markers = pd.factorize(listed["marker"], sort=True)
         self.markers: list[str] = markers.tolist()
         self._entries, self._rows = listed["entry"].to_numpy(np.intp), listed["rows"].to_numpy(np.int64)
         self._starts = np.searchsorted(self._entries, np.arange(len(counts.batches) + 1))
         self._matches: dict[str, NDArray[np.bool_]] = {}
-        #: By batch, the rows of each cluster first seen in it.
+        self._tokens = np.full((len(self.markers), len(grid.attributes)), -1)
+        #: The first batch with rows under this version. Its clusters are the baseline, and no discoveries.
+        self.first_batch = datetime.max
+        #: By later batch, the rows of each cluster first seen in it.
         self.discoveries: dict[datetime, dict[str, int]] = {}
-        if counts.discoveries is not None:
-            found = counts.discoveries
-            found = found[pd.to_datetime(found["batch"]) >= min(counts.batches, default=datetime.min)]
-            batches = pd.DatetimeIndex(found["batch"]).to_pydatetime()
-            for batch, marker, rows in zip(batches, found["marker"].tolist(), found["rows"].tolist(), strict=True):
+        if counts.discoveries is not None and len(counts.discoveries) and counts.batches:
+            found, batches = counts.discoveries, pd.DatetimeIndex(counts.discoveries["batch"])
+            self.first_batch = batches.min().to_pydatetime()
+            wanted = (batches > self.first_batch) & (batches >= counts.batches[0])
+            columns = batches[wanted].to_pydatetime(), found["marker"][wanted].tolist(), found["rows"][wanted].tolist()
+            for batch, marker, rows in zip(*columns, strict=True):
                 self.discoveries.setdefault(batch, {})[marker] = int(rows)
+
+    @cached_property
+    def token_rows(self) -> list[Floats]:
+        """For each attribute, rows by entry and token, with `X` first."""
+        return [
+            histogram @ splits.masks([a.bands(token) for token in ("X", *a.tokens)]).T
+            for a, splits, histogram in zip(self.grid.attributes, self.splits, self.histograms, strict=True)
+        ]
+
+    def tokens(self, clusters: Positions) -> Positions:
+        """By cluster and attribute, the token's place in `token_rows`."""
+        places = [{token: place for place, token in enumerate(("X", *a.tokens))} for a in self.grid.attributes]
+        for cluster in clusters[self._tokens[clusters, 0] < 0]:
+            tokens = split_tokens(self.markers[cluster])
+            self._tokens[cluster] = [own.get(token, 0) for own, token in zip(places, tokens, strict=True)]
+        return self._tokens[clusters]
 
     def listed(self, first: int, last: int) -> tuple[Positions, NDArray[np.int64]]:
         """The clusters that the entries from `first` to `last` list, and their rows."""
         span = slice(self._starts[first], self._starts[last + 1])
         return self._clusters[span], self._rows[span]
 
-    def cluster_rows(self, clusters: Positions, entries: Positions) -> NDArray[np.float64]:
+    def cluster_rows(self, clusters: Positions, entries: Positions) -> Floats:
         """By entry and cluster. A cluster that an entry does not list counts as empty."""
         column = np.full(len(self.markers), -1)
         column[clusters] = np.arange(len(clusters))

@@ -8,13 +8,13 @@ from quartiles.core.policy import Policy
 from quartiles.core.regions import pattern_region
 from quartiles.monitor.clusters import new_clusters
 from quartiles.monitor.findings import Finding
-from quartiles.monitor.lookup import Lookup
 from quartiles.monitor.window import Window
 
 
-def requested(lookup: Lookup, window: Window, policy: Policy) -> Iterator[Finding]:
+def requested(window: Window, policy: Policy) -> Iterator[Finding]:
+    lookup = window.lookup
     entries = np.arange(window.first, window.entry + 1)
-    earlier_rows = int(window.counts.rows[entries[:-1]].sum())
+    earlier_rows = int(lookup.counts.rows[entries[:-1]].sum())
     scale = window.rows / max(earlier_rows, 1)
     for watch in policy.watch:
         region = pattern_region(lookup.grid, watch.pattern)
@@ -26,7 +26,7 @@ def requested(lookup: Lookup, window: Window, policy: Policy) -> Iterator[Findin
             limit = f"{watch.max_rows} rows"
         if limit:
             yield Finding("watched", region, observed, rows[:-1].sum() * scale, remark=f"over the limit of {limit}")
-    new = new_clusters(lookup, window) if policy.every_new_cluster else {}
+    new = new_clusters(window) if policy.every_new_cluster else {}
     for marker in sorted(new):
         yield Finding("new_cluster", pattern_region(lookup.grid, marker), new[marker], 0.0, is_cluster=True)
     if policy.every_rare_cluster:

@@ -1,16 +1,20 @@
 """How surprising a batch's counts are, given how far earlier batches strayed from their own forecasts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr
+from scipy.special import ndtri, stdtr
 
-from quartiles.monitor.forecast import forecast, terms
-from quartiles.monitor.tables import TINY, Floats, Tables, deviance
-from quartiles.monitor.window import Baseline
+from quartiles.monitor.baseline import Baseline
+from quartiles.monitor.dispersion import LEAST_EXTRA, Floor, own_extra
+from quartiles.monitor.forecast import PRIOR_ROWS, forecast
+from quartiles.monitor.tables import TINY, Floats, Positions, Tables, deviance
 
 #: However many rows make it significant, a count must differ from the expected one by this factor.
-LEAST_CHANGE = 1.1
+LEAST_CHANGE = 1.2
+#: Real batches stray with heavy tails: those of Student's t with this many degrees of freedom.
+TAIL_FREEDOM = 10
 #: Until there is history to learn the dispersion from, a batch counts as at most this many independent rows.
 WARM_UP_ROWS = 10
 #: The variance granted to the changes of an entity table that has stood still.
@@ -19,84 +23,111 @@ STILL_VARIANCE = 0.5
 
 @dataclass(frozen=True)
 class Surprise:
-    """For the tests that were worth a close look."""
+    """One test's result."""
 
-    tests: np.ndarray
-    #: By cell and test.
+    test: int
+    #: By cell.
     observed: Floats
     expected: Floats
     #: The chance of so large a difference in this direction, and its squared size in standard deviations.
-    p: Floats
-    strength: Floats
+    p: float
+    strength: float
 
-    def of(self, cell: int, column: int, limit: float) -> tuple[int, float, float, float]:
+    def figures(self, limit: float, cell: int = 0) -> tuple[int, float, float, float]:
         """The observed and expected rows, the doubt and the strength, as a `Finding` takes them."""
-        observed, expected = round(self.observed[cell, column]), float(self.expected[cell, column])
-        return observed, expected, float(self.p[column] / limit), float(self.strength[column])
+        return round(self.observed[cell]), float(self.expected[cell]), self.p / limit, self.strength
 
 
-def assess(tables: Tables, baseline: Baseline, limit: float = 1.0, least_change: float = LEAST_CHANGE) -> Surprise:
-    """Test the last batch of `tables`. Tests whose p is plainly above `limit` may be left out."""
-    tests = np.arange(tables.cells.shape[2])
-    if limit < 0.5 and baseline.versions is None:
-        tests = _screen(tables, baseline, limit)
-        tables = tables.take(slice(None), tests)
+def screen(views: Tables, baseline: Baseline, limit: float) -> Positions:
+    """The tests worth a close look: those that counting noise cannot explain, against one of `Baseline.views`."""
+    if baseline.is_entity:
+        return np.arange(views.cells.shape[2])
+    hits, chances = views.take(slice(-1)).terms(PRIOR_ROWS)
+    today = views.take(slice(-1, None))
+    return np.flatnonzero(today.deviance(today.expect(hits / chances)).max(axis=0) >= ndtri(min(limit, 0.5)) ** 2)
+
+
+def assess(
+    tables: Tables,
+    baseline: Baseline,
+    limit: float = 1.0,
+    floor: Callable[[int], Floor] = lambda _: Floor(),
+    *,
+    least_change: float = LEAST_CHANGE,
+    robust: bool = False,
+    also_usual: Floats | None = None,
+) -> list[Surprise]:
+    """Test the last batch of `tables`, and give the results whose p is at most `limit`.
+
+    Anything between the forecast and `also_usual`, where that is a number, counts as expected.
+    A floor is costly and can only raise p, so `floor` is asked only about tests that would pass without one.
+    """
+    if not tables.cells.size:
+        return []
     today = tables.take(slice(-1, None))
-    if not len(tests):
-        return Surprise(tests, today.cells[:, 0], today.cells[:, 0], np.zeros(0), np.zeros(0))
-    expected, strength, freedom = (_levels if baseline.versions is None else _changes)(tables, baseline)
+    if baseline.is_entity:
+        expected, strength, p = _test_changes(tables, baseline)
+    else:
+        expected, strength, p = _test_levels(tables, baseline, limit, floor, robust, also_usual)
     observed, cells = today.cells[:, 0], today.shifted(expected - today.cells[0])[:, 0]
-    large = (np.maximum(observed, cells) >= least_change * np.minimum(observed, cells)).any(axis=0)
-    p = ndtr(-np.sqrt(strength)) if baseline.is_short else stdtr(freedom, -np.sqrt(strength))
-    return Surprise(tests, observed, cells, np.where(large, p, 1.0), strength)
-
-
-def _counting_deviance(today: Tables, expected: Floats) -> Floats:
-    """With half a row taken off the difference, since counts are whole."""
-    gap = expected - today.cells[0]
-    return deviance(today.shifted(np.clip(gap, -0.5, 0.5)), today.shifted(gap)).sum(axis=0)[0]
-
-
-def _screen(tables: Tables, baseline: Baseline, limit: float) -> np.ndarray:
-    """The tests that counting noise alone cannot explain, against the whole history or its latest batches."""
-    hits, chances = terms(tables, baseline)
-    today = tables.take(slice(-1, None))
-    strengths = [
-        _counting_deviance(today, today.expect(hits[since:].sum(axis=0) / chances[since:].sum(axis=0)))
-        for since in (0, -1 - baseline.times.new_normal)
+    is_large = (np.maximum(observed, cells) >= least_change * np.minimum(observed, cells)).any(axis=0)
+    p = np.where(is_large, p, 1.0)
+    return [
+        Surprise(int(test), observed[:, test], cells[:, test], float(p[test]), float(strength[test]))
+        for test in np.flatnonzero(p <= limit)
     ]
-    return np.flatnonzero(np.maximum(*strengths) >= ndtri(limit) ** 2)
 
 
-def _levels(tables: Tables, baseline: Baseline) -> tuple[Floats, Floats, Floats]:
-    """An event table: a quasi-likelihood test, whose dispersion is that of the forecast's past errors."""
+def _p_value(strength: Floats, learned: Floats, baseline: Baseline) -> Floats:
+    """`learned` is the part of the variance that is not counting noise. Satterthwaite's rule gives the freedom."""
+    freedom = np.minimum(TAIL_FREEDOM / (learned**2 + TINY), baseline.size - 1)
+    return stdtr(np.inf if baseline.is_short else freedom, -np.sqrt(strength))
+
+
+def _test_levels(
+    tables: Tables,
+    baseline: Baseline,
+    limit: float,
+    floor: Callable[[int], Floor],
+    robust: bool,
+    also_usual: Floats | None,
+) -> tuple[Floats, Floats, Floats]:
+    """An event table: the deviance from the forecast, over the dispersion of the forecast's past errors."""
     expected = forecast(tables, baseline)
-    squares = ((tables.cells[0] - expected) ** 2 / tables.variance(expected))[:-1]
-    size = baseline.rows[:, None] if tables.exposure is None else expected
-    extra = np.maximum(squares.sum(axis=0) / max(len(squares) - 1, 1) - 1, 0)
-    extra *= np.maximum(size[-1] / (size[:-1].mean(axis=0) + TINY), 1)
+    if also_usual is not None:
+        expected[-1] = np.clip(
+            tables.cells[0, -1], np.fmin(expected[-1], also_usual), np.fmax(expected[-1], also_usual)
+        )
+    variance, rows = tables.variance(expected), int(baseline.rows[-1])
+    # Variation between batches is relative, so it weighs more on a count that is larger than usual.
+    growth = np.maximum(variance[-1] / (baseline.weights @ variance), 1 / baseline.size) * baseline.size
+    extra = np.maximum(own_extra(tables, expected, baseline, robust=robust) * growth, LEAST_EXTRA * variance[-1] ** 0.5)
     if baseline.is_short:
-        extra = np.maximum(extra, size[-1] / WARM_UP_ROWS)
-    strength = _counting_deviance(tables.take(slice(-1, None)), expected[-1]) / (1 + extra)
-    return expected[-1], strength, np.full(len(strength), max(len(squares) - 1.0, 1))
+        extra = np.maximum(extra, max(rows, expected[-1].max()) / WARM_UP_ROWS)
+    counting = tables.take(slice(-1, None)).deviance(expected[-1])[0]
+    for test in np.flatnonzero(_p_value(counting / (1 + extra), extra / (1 + extra), baseline) <= limit):
+        least = floor(int(test))
+        # A crossed table is given its margins, which already hold the clump; a few clumps then decide all of it.
+        crossed = least.clump * growth[test] if len(tables.cells) == 4 else 0.0
+        extra[test] = max(extra[test], least.extra(variance[-1, test], rows), crossed)
+    strength = counting / (1 + extra)
+    return expected[-1], strength, _p_value(strength, extra / (1 + extra), baseline)
 
 
-def _changes(tables: Tables, baseline: Baseline) -> tuple[Floats, Floats, Floats]:
+def _test_changes(tables: Tables, baseline: Baseline) -> tuple[Floats, Floats, Floats]:
     """An entity table: the change since the last ordinary run, against the changes between earlier runs."""
-    assert baseline.versions is not None
-    reclusters = np.diff(baseline.versions) != 0
+    reclusters, ordinary = np.diff(baseline.versions) != 0, baseline.ordinary
     tables = tables.spliced(np.flatnonzero(reclusters))
-    hits, chances = tables.terms(np.full((1, 1), 1e-3))
-    ratio, ordinary = hits / chances, baseline.ordinary
-    steps = np.flatnonzero((ordinary[1:] & ordinary[:-1] & ~reclusters & (np.diff(baseline.eras) == 0))[:-1])
+    hits, chances = tables.terms(1e-3)
+    ratio = hits / chances
+    steps = np.flatnonzero(ordinary[1:] & ordinary[:-1] & ~reclusters & (np.diff(baseline.eras) == 0))
     later = tables.take(steps + 1)
-    squares = (later.cells[0] - later.expect(ratio[steps])) ** 2
-    reference = np.flatnonzero(ordinary[:-1])[-1]
-    today = tables.take(slice(-1, None))
+    learned = ((later.cells[0] - later.expect(ratio[steps])) ** 2).sum(axis=0) / max(len(steps), 1)
+    reference, today = np.flatnonzero(ordinary)[-1], tables.take(slice(-1, None))
     expected = today.expect(ratio[reference])
-    variance = np.maximum(squares.sum(axis=0) / max(len(steps), 1), STILL_VARIANCE)
+    variance = learned + STILL_VARIANCE
     if baseline.is_short:  # as if every row were drawn afresh
         variance = np.maximum(variance, 2 * today.variance(expected)[0])
-    variance *= np.count_nonzero(~reclusters[reference:])
-    moved = np.maximum(np.abs(today.cells[0] - expected)[0] - 0.5, 0)
-    return expected[0], deviance(variance + moved, variance), np.full(len(moved), max(len(steps), 1.0))
+    wander = variance * max(np.count_nonzero(~reclusters[reference:]), 1)
+    strength = deviance(wander + np.maximum(np.abs(today.cells[0] - expected)[0] - 0.5, 0), wander)
+    return expected[0], strength, _p_value(strength, learned / variance, baseline)

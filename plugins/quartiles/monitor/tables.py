@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Positions = NDArray[np.intp]
 TINY = 1e-9
 #: How each cell moves when the first gains a row and the totals stay.
 SIGNS = np.array([1.0, -1.0, -1.0, 1.0])
@@ -25,11 +26,25 @@ class Tables:
     cells: Floats
     exposure: Floats | None = None
 
-    def take(self, batches: slice | NDArray[np.intp], tests: slice | NDArray[np.intp] = slice(None)) -> "Tables":
+    @staticmethod
+    def of_share(rows: NDArray[np.int64], totals: NDArray[np.int64]) -> "Tables":
+        """One test: some of each batch's rows against the rest."""
+        return Tables(np.stack([rows, totals - rows])[:, :, None].astype(float))
+
+    @staticmethod
+    def joined(parts: list["Tables"]) -> "Tables":
+        """The tests of several splits or crossed tables, side by side."""
+        return Tables(np.concatenate([part.cells for part in parts], axis=2))
+
+    def summed(self, weights: Floats) -> "Tables":
+        """One batch for each row of `weights`."""
+        return Tables(weights @ self.cells, None if self.exposure is None else weights @ self.exposure)
+
+    def take(self, batches: slice | Positions, tests: slice | Positions = slice(None)) -> "Tables":
         exposure = None if self.exposure is None else self.exposure[batches][:, tests]
         return Tables(self.cells[:, batches][:, :, tests], exposure)
 
-    def spliced(self, breaks: NDArray[np.intp]) -> "Tables":
+    def spliced(self, breaks: Positions) -> "Tables":
         """Move all batches up to each of `breaks` by the step that follows it, so that the step vanishes."""
         cells = self.cells.copy()
         exposure = None if self.exposure is None else self.exposure.copy()
@@ -38,7 +53,7 @@ class Tables:
                 values[: last + 1] = np.maximum(values[: last + 1] + values[last + 1] - values[last], 0)
         return Tables(cells, exposure)
 
-    def terms(self, prior: Floats) -> tuple[Floats, Floats]:
+    def terms(self, prior: Floats | float) -> tuple[Floats, Floats]:
         """Hits and chances, with `prior` rows added to each cell so that nothing is held impossible."""
         cells = self.cells + prior
         if self.exposure is not None:
@@ -67,6 +82,11 @@ class Tables:
     def variance(self, expected: Floats) -> Floats:
         """Of the first cell, from counting alone."""
         return 1 / (1 / self.shifted(expected - self.cells[0])).sum(axis=0)
+
+    def deviance(self, expected: Floats) -> Floats:
+        """The likelihood-ratio statistic, with half a row taken off the difference since counts are whole."""
+        gap = expected - self.cells[0]
+        return deviance(self.shifted(np.clip(gap, -0.5, 0.5)), self.shifted(gap)).sum(axis=0)
 
 
 def deviance(observed: Floats, expected: Floats) -> Floats:

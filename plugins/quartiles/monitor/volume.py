@@ -3,37 +3,37 @@
 import numpy as np
 
 from quartiles.core.regions import Region
+from quartiles.monitor.baseline import Baseline
 from quartiles.monitor.findings import Finding
-from quartiles.monitor.surprise import LEAST_CHANGE, assess
+from quartiles.monitor.surprise import assess
 from quartiles.monitor.tables import Tables
-from quartiles.monitor.window import Window
 
-#: The factor by which an event table's batch must differ from its expected size.
-VOLUME_CHANGE = 1.4
+#: The factor by which a batch must differ from its expected size: in an event table, and in an entity table.
+EVENT_CHANGE, ENTITY_CHANGE = 1.4, 1.1
 #: An empty batch is called absent only where at least this many rows were expected.
 LEAST_EXPECTED = 3
+#: How many earlier batches at one place in a cycle must all have had rows, for an empty one there to be absent.
+LEAST_ALIKE = 4
 
 
-def volume(window: Window, budget: float) -> Finding:
+def volume(baseline: Baseline, budget: float) -> Finding:
     """The batch's size against its forecast, with the doubt that says whether it matters."""
-    baseline = window.volume
     rows = baseline.rows[:, None].astype(float)
-    if not baseline.size or not rows.any():
-        return Finding("volume", Region(), window.rows, window.rows, doubt=np.inf)
-    change = LEAST_CHANGE if window.is_entity else VOLUME_CHANGE
-    result = assess(Tables(rows[None], np.ones_like(rows)), baseline, least_change=change)
-    observed, expected, doubt, strength = result.of(0, 0, budget / 2)
-    if not rows[:-1].any():  # A table that was empty has no usual size.
-        doubt = np.inf
-    if not observed and expected >= LEAST_EXPECTED and _is_never_empty(window):
+    if not rows[baseline.ordinary].any():  # A table that has been empty has no usual size.
+        return Finding("volume", Region(), int(baseline.rows[-1]), 0.0, doubt=np.inf)
+    change = ENTITY_CHANGE if baseline.is_entity else EVENT_CHANGE
+    (surprise,) = assess(Tables(rows[None], np.ones_like(rows)), baseline, least_change=change)
+    observed, expected, doubt, strength = surprise.figures(budget / 2)
+    if not observed and expected >= LEAST_EXPECTED and _is_never_empty(baseline):
         doubt = 0.0
     remark = "the batch is empty" if not observed else "more than usual" if observed > expected else "fewer than usual"
-    return Finding("volume", Region(), observed, expected, doubt, strength, remark=remark if doubt <= 1 else "")
+    return Finding("volume", Region(), observed, expected, doubt, strength, remark=remark)
 
 
-def _is_never_empty(window: Window) -> bool:
+def _is_never_empty(baseline: Baseline) -> bool:
     """In the whole history, or at this place in the calendar's longest cycle."""
-    baseline = window.volume
-    filled = baseline.rows[:-1] > 0
-    alike = filled[(window.entry - baseline.entries[:-1]) % max(window.times.cycles, default=1) == 0]
-    return bool(filled.all() or (len(alike) >= 4 and alike.all() and baseline.rows[:-1][filled].min() > 0))
+    filled = baseline.rows[baseline.ordinary] > 0
+    alike = filled[
+        (baseline.entries[-1] - baseline.entries[baseline.ordinary]) % max(baseline.times.cycles, default=1) == 0
+    ]
+    return bool(filled.all() or (len(alike) >= LEAST_ALIKE and alike.all()))

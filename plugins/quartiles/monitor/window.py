@@ -1,96 +1,106 @@
-"""The batch under judgement, the earlier batches it is judged on, and the times that the monitor keeps."""
+"""One batch and its history, with what earlier alerts say about that history."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from datetime import datetime, timedelta
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
 from quartiles.core.alerts import Alert
-from quartiles.core.counts import Counts
 from quartiles.core.policy import Every
+from quartiles.monitor.baseline import TIMES, Baseline
+from quartiles.monitor.findings import Finding
+from quartiles.monitor.lookup import Lookup
 
-
-@dataclass(frozen=True)
-class Times:
-    """All in batches."""
-
-    history: int = 91
-    #: The lengths of the calendar's cycles.
-    cycles: tuple[int, ...] = ()
-    #: With fewer earlier batches than this, only blatant changes alert.
-    warm_up: int = 7
-    #: A change that has alerted for this long is taken as the new normal.
-    new_normal: int = 7
-    #: The recent batches on which drift is measured.
-    drift: int = 28
-
-
-TIMES: dict[Every | None, Times] = {
-    "hour": Times(history=672, cycles=(24, 168), warm_up=24, new_normal=24, drift=168),
-    "day": Times(cycles=(7,)),
-    "week": Times(drift=13),
-    "month": Times(cycles=(12,), drift=12),
-    None: Times(drift=1),
-}
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The entries that one test reads, as positions in the counts. The last of them is the batch itself."""
-
-    entries: NDArray[np.intp]
-    #: For each of them, the rows, and how many lasting changes came before it.
-    rows: NDArray[np.int64]
-    eras: NDArray[np.intp]
-    times: Times
-    #: An entity table's versions. None for an event table.
-    versions: NDArray[np.int64] | None
-    #: False for the entries of an incident, which only an entity table's baseline holds.
-    ordinary: NDArray[np.bool_]
-
-    @cached_property
-    def size(self) -> int:
-        """How many earlier batches there are to learn from."""
-        return int(self.ordinary[:-1].sum())
-
-    @property
-    def is_short(self) -> bool:
-        return self.size < self.times.warm_up
+#: A change that is undone within this many times `Times.new_normal` was an incident after all.
+UNDO_PERIODS = 4
+#: It is undone for good once this many batches in a row are as they were before it.
+UNDO_BATCHES = 3
 
 
 class Window:
-    """One entry and its history, with what earlier alerts say about that history."""
-
-    def __init__(self, counts: Counts, every: Every | None, entry: int, past: Sequence[Alert]) -> None:
-        self.counts, self.entry, self.times, self.is_entity = counts, entry, TIMES[every], every is None
+    def __init__(self, lookup: Lookup, every: Every | None, entry: int, past: Sequence[Alert]) -> None:
+        counts = lookup.counts
+        self.lookup, self.every, self.entry, self.times = lookup, every, entry, TIMES[every]
         self.first = max(0, entry - self.times.history)
-        self.batch, self.rows, self.version = (
-            counts.batches[entry],
-            int(counts.rows[entry]),
-            int(counts.versions[entry]),
-        )
-        self.past = [alert for alert in past if counts.batches[self.first] <= alert.batch < self.batch]
-        self.shares = self._baseline([a for a in self.past if "age" in a.memory and a.kind != "volume"], 1)
-        self.volume = self._baseline([a for a in self.past if a.kind == "volume"], 0)
+        self.batches = counts.batches[self.first : entry + 1]
+        self.batch, self.rows, self.version = self.batches[-1], int(counts.rows[entry]), int(counts.versions[entry])
+        self.past = [alert for alert in past if self.batches[0] <= alert.batch < self.batch]
+        learned = [alert for alert in self.past if is_learned(alert) and alert.status != "resolved"]
+        #: The baseline of the batch's size, and that of its shares, in which earlier empty batches have no part.
+        self.volume = self._baseline([alert for alert in learned if alert.kind == "volume"])
+        shares = self._baseline([alert for alert in learned if alert.kind != "volume"])
+        self.shares = shares.take((shares.rows > 0) | (shares.entries == entry))
 
     def has_lasted(self, alert: Alert) -> bool:
-        return alert.memory.get("age", 0) >= self.times.new_normal
+        return alert.memory["age"] >= self.times.new_normal
 
-    def _baseline(self, events: list[Alert], least_rows: int) -> Baseline:
-        """An incident's batches are left out. Those of a change that lasted start a new era instead."""
-        lasting = {alert.id: alert.opened for alert in events if self.has_lasted(alert)}
-        incidents = {a.batch for a in events if a.status != "resolved" and a.id not in lasting}
-        incidents -= {a.batch for a in events if a.id in lasting}
-        batches = self.counts.batches[self.first : self.entry + 1]
-        entries = np.arange(self.first, self.entry + 1)
-        ordinary = np.array([batch not in incidents for batch in batches]) if incidents else entries >= 0
-        eras = np.zeros(len(entries), dtype=np.intp)
-        for opened in set(lasting.values()):
-            eras += [batch >= opened for batch in batches]
-        keep = (self.counts.rows[entries] >= least_rows) & (ordinary | self.is_entity)
-        keep[-1] = True
-        entries = entries[keep]
-        versions = self.counts.versions[entries] if self.is_entity else None
-        return Baseline(entries, self.counts.rows[entries], eras[keep], self.times, versions, ordinary[keep])
+    def is_monthly(self, finding: Finding) -> bool:
+        """Whether the same day of the last two months, counted from their start or their end, was much the same."""
+        if self.every != "day":
+            return False
+        for shift in (timedelta(0), timedelta(days=1)):
+            days = [self.batch + shift - pd.DateOffset(months=months) - shift for months in (2, 1)]
+            if days[0] < self.batches[0]:
+                continue
+            entries = self.first + np.array([self._positions(day).start for day in days])
+            rows = self.lookup.region_rows(finding.region, entries)
+            scale = self.lookup.counts.rows[entries] / self.rows if finding.region.spans else np.ones(2)
+            if (scale > 0).all() and (abs(rows / scale - finding.observed) < abs(finding.excess) / 2).all():
+                return True
+        return False
+
+    def _positions(self, batch: datetime) -> slice:
+        return slice(bisect_left(self.batches, batch), bisect_right(self.batches, batch))
+
+    def _baseline(self, events: list[Alert]) -> Baseline:
+        """An incident's batches are set apart. A change that lasted starts a new era instead."""
+        counts, entries = self.lookup.counts, np.arange(self.first, self.entry + 1)
+        ordinary, eras = np.ones(len(entries), dtype=bool), np.zeros(len(entries), dtype=np.intp)
+        for alert in events:
+            ordinary[self._positions(alert.batch)] = False
+        undone = np.zeros(len(entries), dtype=bool)
+        for alert in filter(self.has_lasted, events):
+            start, end = self._positions(alert.opened).start, self._positions(alert.batch).stop
+            back = self._undone_at([event for event in events if event.id == alert.id], start, end)
+            if back is None:
+                ordinary[start:end] = True
+                eras[start:] += 1
+            else:
+                undone[start:back] = True
+        ordinary &= ~undone
+        ordinary[-1] = False
+        return Baseline(
+            entries, counts.rows[entries], counts.versions[entries], eras, ordinary, self.times, not self.every
+        )
+
+    def _undone_at(self, events: list[Alert], start: int, end: int) -> int | None:
+        """The position from which a lasting change is gone again. Of changes in volume, only an outage can be."""
+        alert = events[-1]
+        stop = min(start + UNDO_PERIODS * self.times.new_normal, len(self.batches))
+        entries = self.first + np.arange(end, stop)
+        if not start or not len(entries) or alert.version != self.lookup.grid.version:
+            return None
+        rows = self.lookup.counts.rows[entries]
+        if alert.kind == "volume":
+            filled = np.flatnonzero(rows)
+            return end + int(filled[0]) if len(filled) and not any(event.observed for event in events) else None
+        events = [event for event in events if event.region == alert.region]
+        total = max(sum(self.lookup.counts.rows[self.first + self._positions(e.batch).start] for e in events), 1)
+        usual, changed = sum(e.expected for e in events) / total, sum(e.observed for e in events) / total
+        entries = entries[rows > 0]
+        if not len(entries):
+            return None
+        shares = self.lookup.region_rows(alert.region, entries) / rows[rows > 0]
+        is_back = abs(shares - usual) < abs(shares - changed) / 2
+        for position in np.flatnonzero(is_back):
+            run = is_back[position : position + UNDO_BATCHES]
+            if run.all() and (len(run) == UNDO_BATCHES or entries[-1] == self.entry):
+                return int(entries[position] - self.first)
+        return None
+
+
+def is_learned(alert: Alert) -> bool:
+    """Whether the alert came from a test against the history, and not from drift or a user's rule."""
+    return "age" in alert.memory
