@@ -14,6 +14,7 @@ _MODULES = {
     "ReclusterRule": "settings",
     "Route": "settings",
     "alerts_asset": "assets",
+    "as_of": "runs",
     "boundaries_asset": "assets",
     "segments_asset": "assets",
 }

@@ -43,8 +43,8 @@ class Datasets:
         from openlineage.client.facet_v2 import column_lineage_dataset as columns
         from openlineage.client.facet_v2 import dataset_version_dataset
 
-        def inputs(names: list[str], *how: str) -> list[Any]:
-            steps = [columns.Transformation(*how)]
+        def inputs(names: list[str], kind: str, subtype: str) -> list[Any]:
+            steps = [columns.Transformation(kind, subtype)]
             return [columns.InputField(self.namespace, self.source, name, steps) for name in names]
 
         fields = inputs(self.attributes, "DIRECT", "TRANSFORMATION") + inputs(self.group_by, "INDIRECT", "GROUP_BY")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from airflow.sdk import BaseNotifier
-from croniter import croniter
+from croniter import croniter  # type: ignore[import-untyped]
 
 from quartiles.core.alerts import SEVERITIES, Severity
 from quartiles.errors import InputError

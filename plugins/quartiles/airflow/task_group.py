@@ -51,7 +51,8 @@ class QuartilesTaskGroup(TaskGroup):
     ) -> None:
         if check not in ("stop", "warn", None):
             raise InputError(f"check is {check!r}. Use 'stop', 'warn' or None.")
-        if approval is not False and recluster is None:
+        needs_approval = approval not in (False, None)
+        if needs_approval and recluster is None:
             raise InputError("approval needs a rule to approve, such as recluster=ReclusterRule(param='recluster').")
         super().__init__(**{"group_id": segmentation, **kwargs})
         # Two runs at once would judge one batch twice on a warehouse that has no file to lock.
@@ -71,7 +72,7 @@ class QuartilesTaskGroup(TaskGroup):
             gates >> QuartilesAlertOperator(task_id="alert", routes=routes, check_task_id=check_task_id, **after_gates)
         ]
 
-        if recluster and approval is False:
+        if recluster and not needs_approval:
             ends.append(gates >> QuartilesReclusterOperator(task_id="recluster", rule=recluster, **after_gates))
         elif recluster:
             preview = gates >> QuartilesPreviewOperator(task_id="preview", rule=recluster, **after_gates)
@@ -80,7 +81,7 @@ class QuartilesTaskGroup(TaskGroup):
                 "body": f"{{{{ ti.xcom_pull(task_ids={preview.task_id!r})['summary'] }}}}",
                 "defaults": ApprovalOperator.REJECT,
                 "response_timeout": APPROVAL_TIMEOUT,
-                **({} if approval is True else approval),
+                **({} if isinstance(approval, bool) else approval),
             }
             approve = preview >> ApprovalOperator(task_id="approve", **question, **here)
             ends.append(approve >> QuartilesReclusterOperator(task_id="recluster", **shared))

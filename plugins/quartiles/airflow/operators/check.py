@@ -1,3 +1,4 @@
+import logging
 import os
 from collections.abc import Sequence
 from datetime import datetime
@@ -48,18 +49,19 @@ class QuartilesCheckOperator(QuartilesOperator):
 
     def step(self, segmentation: "Segmentation", as_of: datetime, context: Context) -> bool | None:
         require_extra("gx", "great_expectations")
+        logging.getLogger("great_expectations._docs_decorators").disabled = True  # it logs hundreds of lines on import
         from quartiles.expectations.checking import run_checks
 
         if segmentation.tables.version() is None:
             self.log.info("%s has no boundaries yet, and so nothing to check.", self.segmentation)
             return None
-        folders = {"context_dir": self.resolve_path(self.context_dir), "docs_dir": self.resolve_path(self.docs_dir)}
-        report = run_checks(segmentation, suite=self.suite, **folders)
+        context_dir, docs_dir = self.resolve_path(self.context_dir), self.resolve_path(self.docs_dir)
+        report = run_checks(segmentation, context_dir=context_dir, suite=self.suite, docs_dir=docs_dir)
         self._checks = report.to_json()["checks"]
         context["ti"].xcom_push(CHECKS_KEY, self._checks)
         for check in report.checks:
             log, word = (self.log.info, "Passed") if check.success else (self.log.warning, "Failed")
-            log("%s: %s. Observed %s; expected %s.", word, check.name, check.observed, check.expected)
+            log("%s: %s. Observed: %s. Expected: %s", word, check.name, check.observed, check.expected)
         if not report.success and self.on_failure == "stop":
             failed = ", ".join(check.name for check in report.checks if not check.success)
             raise AirflowFailException(f"{self.segmentation} failed its checks: {failed}.")

@@ -1,0 +1,1 @@
+{{ quartiles.alerts(aircraft(), ref('aircraft_boundaries')) }}

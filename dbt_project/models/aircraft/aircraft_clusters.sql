@@ -1,0 +1,1 @@
+{{ quartiles.clusters(aircraft(), ref('aircraft_boundaries')) }}

@@ -1,0 +1,1 @@
+{{ quartiles.counts(aircraft(), ref('aircraft_boundaries')) }}

@@ -1,0 +1,1 @@
+{{ quartiles.flows(aircraft(), ref('aircraft_boundaries')) }}

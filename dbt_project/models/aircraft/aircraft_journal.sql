@@ -1,0 +1,1 @@
+{{ quartiles.journal(aircraft(), ref('aircraft_boundaries')) }}

@@ -1,0 +1,1 @@
+{{ quartiles.moves(aircraft(), ref('aircraft_boundaries')) }}

@@ -1,0 +1,1 @@
+{{ quartiles.segments(aircraft(), ref('aircraft_boundaries')) }}

@@ -1,0 +1,1 @@
+{{ quartiles.alerts(flights(), ref('flights_boundaries')) }}

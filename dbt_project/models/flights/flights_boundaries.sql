@@ -1,0 +1,1 @@
+{{ quartiles.boundaries(flights()) }}

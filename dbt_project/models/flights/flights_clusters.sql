@@ -1,0 +1,1 @@
+{{ quartiles.clusters(flights(), ref('flights_boundaries')) }}

@@ -1,0 +1,1 @@
+{{ quartiles.counts(flights(), ref('flights_boundaries')) }}

@@ -1,0 +1,1 @@
+{{ quartiles.journal(flights(), ref('flights_boundaries')) }}

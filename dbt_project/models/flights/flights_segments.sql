@@ -1,0 +1,1 @@
+{{ quartiles.segments(flights(), ref('flights_boundaries')) }}

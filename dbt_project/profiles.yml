@@ -1,0 +1,9 @@
+nyc_flights:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: warehouse.duckdb
+      # DuckDB lets in one process at a time. This makes dbt wait for its turn, for up to four minutes.
+      retries:
+        connect_attempts: 8

@@ -1,0 +1,3 @@
+{% snapshot aircraft_boundary_history %}
+{{ quartiles.boundary_history(aircraft(), ref('aircraft_boundaries')) }}
+{% endsnapshot %}

@@ -1,0 +1,1 @@
+"""`quartiles demo`: the example project and DAG, run on real flights."""
