@@ -1,9 +1,10 @@
 """What `cluster`, `replay` and `compare` share."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -53,15 +54,17 @@ def reading(
     """Read a file, and tell the user what they should know about the reading."""
     from quartiles.files.scratch import read_into_scratch
 
-    # Left to itself, this signal ends the process at once, and a copy of the user's rows stays on the disk.
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        with read_into_scratch(path, definition, ReadSettings(**options), others) as scratch:
-            for text in scratch.source.notes:
-                note(text)
-            yield scratch
-    finally:
-        signal.signal(signal.SIGTERM, before)
+    with ExitStack() as stack:
+        # Left to itself, this signal ends the process at once, and a copy of the user's rows stays on the disk.
+        before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        stack.callback(signal.signal, signal.SIGTERM, before)
+        # Starting dbt makes a great many objects that stay alive. Searching them for cycles took a tenth of the time.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(500_000)
+        scratch = stack.enter_context(read_into_scratch(path, definition, ReadSettings(**options), others))
+        for text in scratch.source.notes:
+            note(text)
+        yield scratch
 
 
 def note(text: str) -> None:

@@ -40,7 +40,7 @@ def number_type(database: DuckDBPyConnection, numbers: str) -> str | None:
             when contains(text, '.') then strlen(rtrim(text, '0')) - instr(text, '.')
           end), 0),
           coalesce(bool_and(isfinite(value)), true)
-        from (select text, cast(text as double) as value from ({numbers}) where text is not null)
+        from (select text, cast(text as double) as value from ({numbers}))
         """,
     )
     precision = digits + scale

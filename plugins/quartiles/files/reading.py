@@ -53,10 +53,17 @@ def read_file(
     database.execute(f"create table {TABLE} as select rowid as {row_number}, {', '.join(typed.values())} from {CELLS}")
     database.execute(f"drop table {CELLS}")
 
-    relation = f"(select {', '.join(typed.get(n, quote(n)) for n in cells.names)} from {cells.standalone_query})"
+    selected = (typed.get(name) or _aside(name, list(roles)) for name in cells.names)
+    relation = f"(select {', '.join(selected)} from {cells.standalone_query})"
     source = Source(path, rows, row_number, cells.query, relation, tuple(notes))
     _refuse_totals(database, source, [name for name, role in roles.items() if role == "ordered"])
     return source
+
+
+def _aside(name: str, needed: list[str]) -> str:
+    """SQL for a column that is not needed. To DuckDB, `x` and a needed `X` would be one name."""
+    unused = unused_name(name, needed)
+    return quote(name) if unused == name else f"{quote(name)} as {quote(unused)}"
 
 
 def _refuse_totals(database: DuckDBPyConnection, source: Source, ordered: list[str]) -> None:

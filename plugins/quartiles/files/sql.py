@@ -7,8 +7,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-#: Without them a result could depend on the machine's time zone, or DuckDB could download an extension.
-DUCKDB_SETTINGS = {"autoinstall_known_extensions": "false", "TimeZone": "UTC"}
+#: Without them a result could depend on the machine's time zone, and DuckDB could download an extension, or draw
+#: on standard output.
+DUCKDB_SETTINGS = {"enable_progress_bar": "false", "autoinstall_known_extensions": "false", "TimeZone": "UTC"}
 
 
 def quote(name: str) -> str:

@@ -84,7 +84,7 @@ def _at_deciles(segmentation: Segmentation, grid: Grid) -> Grid:
         finest = {**spelled_out(entry), "grain": "category" if fitted.is_category else "decile"}
         alone = {"name": given["name"], "relation": given["relation"], "attributes": [finest]}
         definition = project.macro("_with_columns", definition=project.macro("_definition", given=alone))
-        times = {"as_of": now, "in_force_from": now, "since": None, "until": None}
+        times: dict[str, Any] = {"as_of": now, "in_force_from": now, "since": None, "until": None}
         bins = project.query(project.macro("_fit", definition=definition, number=1, may_probe=False, **times))
         attributes.append(grid_from_frame(grid.segmentation, bins).attributes[0])
     return replace(grid, attributes=tuple(attributes))

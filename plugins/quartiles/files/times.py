@@ -4,7 +4,9 @@ from duckdb import DuckDBPyConnection
 
 from quartiles.files.sql import first_row, string, strings
 
-_ISO = r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?( ?(Z|UTC|[+-]\d\d(:?\d\d)?))?)?"
+_DATE, _CLOCK = r"\d{4}[-/]\d\d?[-/]\d\d?", r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
+_ZONELESS = f"{_DATE}({_CLOCK})?"
+_ISO = rf"{_DATE}({_CLOCK}( ?(Z|UTC|[+-]\d\d(:?\d\d)?))?)?"
 _ZONED = r":.*(Z|UTC|[+-][\d:]+)$"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 #: `%y` comes first, because `%Y` would read 24 as a year of the first century.
@@ -31,31 +33,33 @@ def time_readings(database: DuckDBPyConnection, texts: str, text: str, date_form
         parsed = f"try_strptime({text}, {string(date_format)})"
         return {date_format: f"({parsed} at time zone 'UTC')" if "%z" in date_format.lower() else parsed}
 
-    shapes = f"""
-        select min(text) as text from (select distinct text from ({texts}) where text is not null)
-        group by regexp_replace(regexp_replace(text, '[0-9]', '9', 'g'), '[A-Za-z]', 'a', 'g')
-        order by count(*) desc, 1 limit {_MOST_SHAPES}
-    """
-    database.execute(f"create or replace temp table shapes as {shapes}")
     is_iso = f"regexp_full_match(text, {string(_ISO)})"
     has_zones, has_others = first_row(
-        database, f"select bool_or({is_iso} and regexp_matches(text, '{_ZONED}')), bool_or(not {is_iso}) from shapes"
+        database,
+        f"select bool_or({is_iso}), bool_or(not {is_iso}) from ({texts}) "
+        f"where not regexp_full_match(text, {string(_ZONELESS)})",
     )
     iso = f"try_cast({text} as timestamp)"
     if has_zones:
         zoned = f"try_cast(regexp_replace({text}, ' ([+-])', '\\1') as timestamptz) at time zone 'UTC'"
         iso = f"case when regexp_matches({text}, '{_ZONED}') then {zoned} else {iso} end"
-    # The cast alone would pass over what it does not know, such as PM.
-    iso = f"case when regexp_full_match({text}, {string(_ISO)}) then {iso} end"
     if not has_others:
         return {"year-first": iso}
 
+    # The cast alone would pass over what it does not know, such as PM.
+    iso = f"case when regexp_full_match({text}, {string(_ISO)}) then {iso} end"
+    database.execute(
+        f"""create or replace temp table shapes as
+        select min(text) as text from (select distinct text from ({texts})) where not {is_iso}
+        group by regexp_replace(regexp_replace(text, '[0-9]', '9', 'g'), '[A-Za-z]', 'a', 'g')
+        order by count(*) desc, 1 limit {_MOST_SHAPES}"""
+    )
     readings = {}
     for order in [date_format] if date_format else _ORDERS:
         dates = [*_CERTAIN, *(f"%Y{mark}%m{mark}%d" for mark in "/.-"), *_ORDERS[order]]
         formats = [date + clock for date in dict.fromkeys(dates) for clock in _CLOCKS]
         first_fit = " ".join(f"when {_parsed('text', [f])} is not null then {i}" for i, f in enumerate(formats))
-        fits = database.execute(f"select distinct case {first_fit} end from shapes where not {is_iso} order by 1")
+        fits = database.execute(f"select distinct case {first_fit} end from shapes order by 1")
         used = [formats[index] for (index,) in fits.fetchall() if index is not None]
         # One shape, such as May, can stand for both spellings of a month.
         used += [other for f in used if (other := f.replace("%b", "%B")) not in used]
@@ -64,6 +68,6 @@ def time_readings(database: DuckDBPyConnection, texts: str, text: str, date_form
 
 
 def _parsed(text: str, formats: list[str]) -> str:
-    """`%Y` takes any digits for a year, so only one of four counts."""
-    parsed = [f"try_strptime({text}, {strings([f])})" for f in formats]
-    return f"coalesce({', '.join(f'case when isfinite({p}) and year({p}) >= 1000 then {p} end' for p in parsed)})"
+    """`strptime` would take any digits for `%Y`, and a word such as epoch for a time."""
+    parsed = f"try_strptime({text}, [{strings(formats)}])"
+    return f"case when year({parsed}) >= 1000 and regexp_matches({text}, '[0-9]') then {parsed} end"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import duckdb
 
@@ -23,11 +24,26 @@ class TextColumn:
     title: str
     settings: ReadSettings
 
-    @property
+    @cached_property
     def text(self) -> str:
-        """SQL for a cell without the spaces around it, or null where it is missing."""
-        trimmed = f"trim({quote(self.name)})"
-        return f"case when {trimmed} not in ({strings(('', *self.settings.missing))}) then {trimmed} end"
+        """SQL for a cell without the spaces around it, or null where it is missing. It does only what is needed."""
+        words = list(self._missing_words)
+        return (
+            f"case when {self._trimmed} not in ({strings(words)}) then {self._trimmed} end" if words else self._trimmed
+        )
+
+    @cached_property
+    def _trimmed(self) -> str:
+        cell = quote(self.name)
+        has_spaces = first_row(self.database, f"select 1 from {CELLS} where {cell} <> trim({cell}) limit 1")
+        return f"trim({cell})" if has_spaces else cell
+
+    @cached_property
+    def _missing_words(self) -> dict[str, int]:
+        """The rows of each spelling of a missing value that the column has."""
+        is_missing = f"{self._trimmed} in ({strings(('', *self.settings.missing))})"
+        query = f"select {self._trimmed}, count(*) from {CELLS} where {is_missing} group by 1 order by 1"
+        return dict(self.database.execute(query).fetchall())
 
     def value(self, role: Role) -> str:
         """SQL for the column's values."""
@@ -46,11 +62,10 @@ class TextColumn:
 
     def missing_notes(self) -> list[str]:
         """Among categories, NA could be North America."""
-        word = f"trim({quote(self.name)})"
-        query = f"select {word}, count(*) from {CELLS} where {word} <> '' and {self.text} is null group by 1 order by 1"
         return [
             f"{self.title} has {word!r} in {count:,} of its rows, read as missing. To keep it, give --missing ''."
-            for word, count in self.database.execute(query).fetchall()
+            for word, count in self._missing_words.items()
+            if word
         ]
 
     def _number_type(self, number: str) -> str:
@@ -64,15 +79,13 @@ class TextColumn:
     def _times(self, otherwise: str | None = None) -> str:
         """`otherwise` reads the column as numbers, which is what it was meant to hold if it has no time at all."""
         texts = f"select {self.text} as text from {CELLS}"
-        # Times repeat, so each is read once.
-        distinct = f"(select distinct {quote(self.name)} from {CELLS})"
         try:
             readings = time_readings(self.database, texts, self.text, self.settings.date_format)
             scores = {
                 order: first_row(
                     self.database,
                     f"select count(time), count(text), bool_and(time = cast(time as date)) "
-                    f"from (select {self.text} as text, {reading} as time from {distinct})",
+                    f"from (select {self.text} as text, {reading} as time from {CELLS})",
                 )
                 for order, reading in readings.items()
             }
