@@ -1,6 +1,7 @@
 """A reference for what the macros fit and count, in numpy: it lets the monitor be measured without a warehouse."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import combinations
 
@@ -12,6 +13,16 @@ from quartiles.core.grid import MISSING, TAIL_CUTS, TAIL_SHARES, Attribute, Grid
 
 LISTED_CLUSTERS = 1200
 MOST_LEVELS = 50
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The counts of one batch. `clusters` has the largest first, and the first `listed` of them are listed."""
+
+    version: int
+    pairs: dict[tuple[int, int], np.ndarray]
+    clusters: dict[str, int]
+    listed: int
 
 
 def fit(rows: pd.DataFrame, grains: Mapping[str, int | str], version: int = 1) -> Grid:
@@ -51,13 +62,6 @@ def cells(grid: Grid, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def count(grid: Grid, batches: Mapping[datetime, pd.DataFrame], listed: int = LISTED_CLUSTERS) -> Counts:
     return combine(list(batches), [tally(grid, *cells(grid, rows), listed) for rows in batches.values()])
-
-
-class Tally:
-    """The counts of one batch."""
-
-    def __init__(self, version: int, pairs: dict, clusters: dict[str, int], listed: int) -> None:
-        self.version, self.pairs, self.clusters, self.listed = version, pairs, clusters, listed
 
 
 def tally(grid: Grid, found: np.ndarray, weights: np.ndarray, listed: int = LISTED_CLUSTERS) -> Tally:
@@ -100,4 +104,34 @@ def combine(batches: Sequence[datetime], tallies: Sequence[Tally]) -> Counts:
         markers=pd.DataFrame(markers, columns=["entry", "marker", "rows"]),
         unlisted_limit=np.array(limits),
         discoveries=pd.DataFrame(list(first.values()), columns=["marker", "batch", "rows"]),
+    )
+
+
+def between(counts: Counts, first: int, end: int) -> Counts:
+    """The entries from `first` up to `end`, as a run would fetch them."""
+    span, markers = slice(first, end), counts.markers[counts.markers["entry"].between(first, end - 1)]
+    return replace(
+        counts,
+        batches=counts.batches[span],
+        versions=counts.versions[span],
+        rows=counts.rows[span],
+        pairs={pair: table[span] for pair, table in counts.pairs.items()},
+        markers=markers.assign(entry=markers["entry"] - first),
+        unlisted_limit=counts.unlisted_limit[span],
+    )
+
+
+def followed_by(counts: Counts, batch: datetime, own: Tally) -> Counts:
+    """`counts` and one more batch. Whatever was discovered from that batch on is forgotten."""
+    last = combine([batch], [own])
+    assert counts.discoveries is not None and last.discoveries is not None
+    known = counts.discoveries[counts.discoveries["batch"] < batch]
+    return Counts(
+        batches=(*counts.batches, batch),
+        versions=np.append(counts.versions, last.versions),
+        rows=np.append(counts.rows, last.rows),
+        pairs={pair: np.concatenate([table, last.pairs[pair]]) for pair, table in counts.pairs.items()},
+        markers=pd.concat([counts.markers, last.markers.assign(entry=len(counts.batches))]),
+        unlisted_limit=np.append(counts.unlisted_limit, last.unlisted_limit),
+        discoveries=pd.concat([known, last.discoveries[~last.discoveries["marker"].isin(set(known["marker"]))]]),
     )

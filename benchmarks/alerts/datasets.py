@@ -46,3 +46,11 @@ def weather(every: Every) -> Series:
     columns = ["temp", "dewp", "humid", "wind_speed", "pressure"]
     batches = in_batches(rows[columns], pd.to_datetime(rows["time_hour"]).dt.tz_localize(None), every)
     return Series(f"weather by {every}", batches, dict.fromkeys(columns, 4), every, 28 * (24 if every == "hour" else 1))
+
+
+def retail(folder: Path) -> Series:
+    rows = pd.read_parquet(folder / "online_retail.parquet")
+    values = rows[["Quantity", "UnitPrice"]].astype(float).assign(Country=rows["Country"].astype(object))
+    values["Amount"] = values["Quantity"] * values["UnitPrice"]
+    grains: dict[str, int | str] = {"Quantity": 4, "UnitPrice": 4, "Amount": 4, "Country": "category"}
+    return Series("online retail", in_batches(values, rows["InvoiceDate"], "day"), grains)
