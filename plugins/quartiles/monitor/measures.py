@@ -14,7 +14,7 @@ from scipy import special, stats
 from quartiles.core.counts import Counts
 from quartiles.core.grid import Grid
 from quartiles.core.regions import pattern_tokens, split_tokens
-from quartiles.monitor.drift import boundary_drift
+from quartiles.monitor.drift import DRIFT_OPENS, boundary_drift
 
 #: What sampling alone gives less often than this is not put down to chance.
 CHANCE = 0.001
@@ -62,6 +62,11 @@ def recent_drift(recent: Recent) -> pd.DataFrame:
         chance = special.kolmogi(CHANCE) * np.sqrt(1 / new + 1 / fitted) if new and fitted else 0.0
         measured[attribute.name] = (drifts[attribute.name] * weight, chance * weight)
     return pd.DataFrame.from_dict(measured, orient="index", columns=["drift", "chance_drift"])
+
+
+def has_drifted(measured: pd.DataFrame, limit: float = DRIFT_OPENS) -> pd.Series:
+    """Which attributes of `recent_drift` are past both `limit` and chance."""
+    return measured["drift"] > measured["chance_drift"].clip(lower=limit)
 
 
 def boundary_move(earlier: NDArray[np.float64], later: NDArray[np.float64], spread: float) -> float:
@@ -161,12 +166,12 @@ def _chance_of_absence(recent: Recent, clusters: pd.DataFrame) -> NDArray[np.flo
         return _all_on_one_side(found, recent.fit_rows, recent.rows_since_fit)
     # Events come in bursts, so batches are counted and not rows. A thin batch counts for less.
     fitted = int(np.count_nonzero(recent.fit.rows))
-    later = min(
+    later = np.minimum(
         np.count_nonzero(recent.counts.rows[recent.since_fit]), recent.rows_since_fit * fitted / recent.fit_rows
     )
     found = recent.fit.markers["marker"].value_counts().reindex(clusters.index, fill_value=0)
     is_absent = clusters["last_batch"] < recent.counts.batches[recent.since_fit.argmax()]
-    return _all_on_one_side(found.where(is_absent, 0), fitted, round(later))
+    return _all_on_one_side(found.where(is_absent, 0), fitted, int(np.rint(later)))
 
 
 def _chance_rows(recent: Recent, known: pd.DataFrame) -> int:
