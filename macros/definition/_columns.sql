@@ -1,7 +1,6 @@
 {# Add to a checked definition what the warehouse knows of its columns: for each, SQL for its value and its kind.
    Where dbt cannot look (while parsing, for a CTE, before the source is built) the kind is 'unknown'. #}
 {% macro _with_columns(definition) %}
-  {%- set sql = quartiles._dialect() -%}
   {%- set found = quartiles._source_columns(definition.relation) -%}
   {%- set attributes = [] -%}
   {%- for attribute in definition.attributes -%}
@@ -32,7 +31,8 @@
   {%- if not execute or relation is string or relation.is_cte or quartiles._in_unit_test() or not load_relation(relation) -%}
     {{ return([]) }}
   {%- endif -%}
-  {{ return(adapter.get_columns_in_relation(relation)) }}
+  {#- Under `--empty` a ref is a subquery, which some adapters cannot describe. -#}
+  {{ return(adapter.get_columns_in_relation(load_relation(relation))) }}
 {% endmacro %}
 
 {% macro _column(definition, found, name, role) %}
@@ -70,9 +70,10 @@
     {{ return({'kind': 'unknown', 'scale': 0, 'type': sql.double}) }}
   {%- elif re.fullmatch('u?(tiny|small|big|huge)?int(eger|[0-9]+)?|long|short|byte', source_type) -%}
     {{ return({'kind': 'integer', 'scale': 0, 'type': source_type}) }}
-  {%- elif re.fullmatch('(decimal|(big)?numeric|number)([(].*[)])?', source_type) -%}
+  {%- elif re.fullmatch('(decimal|numeric|number)([(].*[)])?', source_type) -%}
     {%- set stated = re.search('[(][0-9]+(?:, ?([0-9]+))?[)]', source_type) -%}
-    {{ return({'kind': 'decimal', 'scale': (stated.group(1) or 0) | int if stated else sql.unstated_scale, 'type': source_type}) }}
+    {{ return({'kind': 'decimal', 'scale': (stated.group(1) or 0) | int if stated else sql.unstated_scale,
+      'type': sql.same_decimal.format(type=source_type)}) }}
   {%- elif re.fullmatch('real|float[0-9]*|double( precision)?', source_type) -%}
     {{ return({'kind': 'float', 'scale': 0, 'type': sql.double, 'narrow': source_type in ['real', 'float', 'float4']}) }}
   {%- elif source_type == 'date' -%}
@@ -80,7 +81,7 @@
   {%- elif re.fullmatch('(timestamp|datetime)[a-z_ 0-9()]*', source_type) -%}
     {%- set zoned = re.search(sql.zoned_types, source_type) is not none -%}
     {%- set is_fine = not zoned and re.search('_ns|[(][789][)]', source_type) -%}
-    {{ return({'kind': 'timestamp', 'scale': 9 if is_fine else 6, 'type': source_type if is_fine else sql.timestamp, 'zoned': zoned}) }}
+    {{ return({'kind': 'timestamp', 'scale': 9 if is_fine else sql.timestamp_scale, 'type': source_type if is_fine else sql.timestamp, 'zoned': zoned}) }}
   {%- endif -%}
   {{ return({'kind': 'other', 'scale': 0, 'type': sql.text}) }}
 {% endmacro %}

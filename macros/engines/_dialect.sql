@@ -10,15 +10,20 @@
     'bigint': 'bigint',
     'wide_integer': 'decimal(38, 0)',
     'decimal': 'decimal(38, {scale})',
+    'same_decimal': '{type}',
     'timestamp': 'timestamp',
+    'timestamp_scale': 6,
     'quote': '"',
     'escaped_quote': '""',
     'backslash_escapes': false,
+    'unicode_escapes': false,
     'zoned_types': 'with time zone|timestamptz|timestamp_l?tz',
     'in_utc': "({value} at time zone 'UTC')",
     'zoned_literal': "cast('{text}+00:00' as timestamp with time zone)",
     'double_text': 'cast({value} as varchar)',
     'timestamp_text': 'cast({value} as varchar)',
+    'six_decimals': 'cast(cast({value} as decimal(38, 6)) as varchar)',
+    'has_concat': true,
     'date_trunc': "date_trunc('{every}', {value})",
     'week': 'week',
     'epoch_seconds': 'extract(epoch from {value})',
@@ -26,13 +31,20 @@
     'divide': '(({dividend}) - mod({dividend}, {divisor})) / {divisor}',
     'split_part': "split_part({value}, '.', {part})",
     'md5': 'md5({value})',
-    'join_texts': "listagg({value}, '{separator}') within group (order by {order})",
+    'join_texts': "array_to_string(array_agg({value} order by {order}), '{separator}')",
     'by_code_point': '{value}',
     'decimal_is_present': '{value} is not null',
     'unstated_scale': 0,
+    'sample': 'where random() * 100 < {percent}',
+    'count_if': 'count(case when {condition} then 1 end)',
+    'first_probes': [-10, 10],
     'can_delete': true,
     'batch_index': {},
   }) }}
+{% endmacro %}
+
+{% macro _listagg() %}
+  {{ return("listagg({value}, '{separator}') within group (order by {order})") }}
 {% endmacro %}
 
 {% macro _dialect_with(fragments) %}

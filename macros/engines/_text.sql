@@ -17,6 +17,8 @@
       {%- do literals.append('cast(null as ' ~ sql.text ~ ')') -%}
     {%- elif sql.backslash_escapes -%}
       {%- do literals.append("'" ~ text | replace('\\', '\\\\') | replace("'", "\\'") | replace('\n', '\\n') | replace('\r', '\\r') ~ "'") -%}
+    {%- elif sql.unicode_escapes and '\\' in text -%}
+      {%- do literals.append("U&'" ~ text | replace('\\', '\\005C') | replace("'", "''") ~ "'") -%}
     {%- else -%}
       {%- do literals.append("'" ~ text | replace("'", "''") ~ "'") -%}
     {%- endif -%}
@@ -36,3 +38,9 @@
     {%- for value in row %}{{ value }}{{ ' as ' ~ names[loop.index0] if is_first }}{{ ', ' if not loop.last }}{% endfor -%}
   {%- endfor -%}
 {%- endmacro %}
+
+{# SQL that joins texts, none of them null. One call is quicker than a chain of operators. #}
+{% macro _concat(texts) %}
+  {%- set has_concat = texts | length > 1 and quartiles._dialect().has_concat -%}
+  {{ return('concat(\n    ' ~ texts | join(',\n    ') ~ '\n  )' if has_concat else texts | join('\n    || ')) }}
+{% endmacro %}

@@ -5,8 +5,8 @@
     'divide': 'div({dividend}, {divisor})',
     'decimal_is_present': "{value} < 'NaN'",
     'unstated_scale': 40,
-    'join_texts': "string_agg({value}, '{separator}' order by {order})",
     'by_code_point': '{value} collate "C"',
+    'first_probes': range(-24, 25, 2) | list,
     'batch_index': {'indexes': [{'columns': ['batch']}]},
   })) }}
 {% endmacro %}

@@ -41,3 +41,9 @@
     cast({{ value }} as {{ sql.double }})
   {%- endif -%}
 {%- endmacro %}
+
+{# A value as text that gives it back to the last bit. #}
+{% macro _exact_text(attribute, value) %}
+  {%- set sql = quartiles._dialect() -%}
+  {{ return({'float': sql.double_text, 'timestamp': sql.timestamp_text}.get(attribute.kind, 'cast({value} as ' ~ sql.text ~ ')').format(value=value)) }}
+{% endmacro %}

@@ -14,12 +14,11 @@
 with
 {%- for attributes in by_type.values() %}
 
-{% set as_text = {'float': sql.double_text, 'timestamp': sql.timestamp_text}.get(attributes[0].kind, 'cast({value} as ' ~ sql.text ~ ')') -%}
 pairs_{{ loop.index }} as (
   {%- for attribute in attributes %}
   {{ 'union all\n  ' if not loop.first }}select
     group_key, {{ attribute.number }} as attribute_number, slot, denominator, excess, rows_up_to, value_rows, all_rows,
-    {{ as_text.format(value='low') }} as low, {{ as_text.format(value='high') }} as high
+    {{ quartiles._exact_text(attribute, 'low') }} as low, {{ quartiles._exact_text(attribute, 'high') }} as high
   from (
 {{ quartiles._order_statistics(definition, value_counts[attribute.number], quartiles._quantiles(attribute)) }}
   ) as order_statistics

@@ -27,7 +27,7 @@ select {{ quartiles._cut_columns() }},
     or (cast(rounded as {{ sql.double }}) > a and cast(rounded as {{ sql.double }}) < b) then rounded else {{ exact }} end, low) as shown,
   cut as magnitude
 from (
-  select *, case when abs(cut) < 1e15 then {{ quartiles._without_zeros('cast(cast(cut as ' ~ sql.decimal.format(scale=6) ~ ') as ' ~ sql.text ~ ')') }} end as rounded
+  select *, case when abs(cut) < 1e15 then {{ quartiles._without_zeros(sql.six_decimals.format(value='cut')) }} end as rounded
   from (
     select *, case when between_them < b then between_them else a end as cut
     from (

@@ -27,6 +27,8 @@ group by 2
 {# For each group and quantile, the two values that it lies between, and how far: `excess` over `denominator`.
    The rank (n - 1) * numerator / denominator is never divided out, so nothing is rounded. #}
 {% macro _order_statistics(definition, value_counts, quantiles) -%}
+  {%- set bigint = quartiles._dialect().bigint -%}
+  {%- set group = 'partition by group_key ' if definition.group_by else '' -%}
 select
   group_key, slot, denominator, low, high,
   greatest((value_rows - 1) * numerator - (rows_up_to - 1) * denominator, 0) as excess,
@@ -34,10 +36,10 @@ select
 from (
   select
     group_key, low, row_count,
-    lead(low) over (partition by group_key order by low nulls last) as high,
-    sum(row_count) over (partition by group_key order by low nulls last rows unbounded preceding) as rows_up_to,
-    sum(case when low is null then 0 else row_count end) over (partition by group_key) as value_rows,
-    sum(row_count) over (partition by group_key) as all_rows
+    lead(low) over ({{ group }}order by low nulls last) as high,
+    cast(sum(row_count) over ({{ group }}order by low nulls last rows unbounded preceding) as {{ bigint }}) as rows_up_to,
+    cast(sum(case when low is null then 0 else row_count end) over ({{ group | trim }}) as {{ bigint }}) as value_rows,
+    cast(sum(row_count) over ({{ group | trim }}) as {{ bigint }}) as all_rows
   from (
     {{ value_counts | trim }}
   ) as value_counts

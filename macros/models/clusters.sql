@@ -66,7 +66,7 @@ bins as (
 )
 
 select
-  {{ quartiles._marker(tokens) }} as marker,
+  {{ quartiles._concat(tokens) }} as marker,
   version,
   {% for n in range(1, tokens | length + 1) %}bin_{{ n }}.label{{ " || '; ' || " if not loop.last }}{% endfor %} as label,
   row_count,

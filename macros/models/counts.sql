@@ -64,6 +64,10 @@ select * from (
       {%- do sets.append('(' ~ scope ~ ', ' ~ band ~ ')') if loop.length == 1 -%}
     {%- endfor -%}
   {%- endfor -%}
+  {%- set histogram = [] -%}
+  {%- for band in range(widths | max) -%}
+    {%- do histogram.extend(['cast(sum(case when other_band = ' ~ band ~ ' then row_count else 0 end) as ' ~ sql.text ~ ')', "' '"]) -%}
+  {%- endfor -%}
 with cells as (
   select version, batch, group_key, {{ bands | join(', ') }}, count(*) as row_count
   from (
@@ -80,7 +84,7 @@ with cells as (
 
 tallies as (
   select version, batch, {{ "coalesce(group_key, 'all')" if monitor.by_group else "'all'" }} as group_key, marker, {{ bands | join(', ') }}, sum(row_count) as row_count
-  from (select *, {{ quartiles._marker(tokens) }} as marker from cells) as marked
+  from (select *, {{ quartiles._concat(tokens) }} as marker from cells) as marked
   group by grouping sets (
     {{ sets | join(',\n    ') }}
   )
@@ -99,11 +103,7 @@ pairs as (
 packed as (
   select
     version, batch, group_key, marker, attribute_number, band, other_attribute_number, sum(row_count) as row_count,
-    case when band is not null then concat(
-      {%- for band in range(widths | max) %}
-      cast(sum(case when other_band = {{ band }} then row_count else 0 end) as {{ sql.text }}){{ ", ' '," if not loop.last }}
-      {%- endfor %}
-    ) end as other_band_rows,
+    case when band is not null then {{ quartiles._concat(histogram[:-1]) }} end as other_band_rows,
     row_number() over (
       partition by version, batch, group_key, marker is null order by sum(row_count) desc, marker) as size_rank
   from pairs

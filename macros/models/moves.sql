@@ -20,8 +20,8 @@
 with tagged as (
   select
     {{ definition.key_column.text }} as entity_key,
-    {{ quartiles._marker(quartiles._tokens(definition, old_cuts)) ~ ' as old_marker,' if previous }}
-    {{ quartiles._marker(quartiles._tokens(definition, cuts)) }} as marker
+    {{ quartiles._concat(quartiles._tokens(definition, old_cuts)) ~ ' as old_marker,' if previous }}
+    {{ quartiles._concat(quartiles._tokens(definition, cuts)) }} as marker
   from {{ quartiles._source(definition) }}
   {{ cuts.joins }}
   {{ old_cuts.joins if previous }}

@@ -50,8 +50,8 @@ with candidate as (
 select count(*) as row_count, count(case when old_marker <> new_marker then 1 end) as moved_rows
 from (
   select
-    {{ quartiles._marker(quartiles._tokens(definition, current)) }} as old_marker,
-    {{ quartiles._marker(quartiles._tokens(definition, candidate)) }} as new_marker
+    {{ quartiles._concat(quartiles._tokens(definition, current)) }} as old_marker,
+    {{ quartiles._concat(quartiles._tokens(definition, candidate)) }} as new_marker
   from {{ quartiles._source(definition, period.since, period.until) }}
   {{ current.joins }}
   {{ candidate.joins }}
@@ -67,7 +67,7 @@ from (
 select marker, label{% for attribute in definition.attributes %}, value_{{ loop.index }}{% endfor %}
 from (
   select
-    {{ quartiles._marker(quartiles._tokens(definition, cuts)) }} as marker,
+    {{ quartiles._concat(quartiles._tokens(definition, cuts)) }} as marker,
     {{ quartiles._column(definition, definition.source_columns, label, 'label').text if label else quartiles._string(none) }} as label
     {%- for attribute in definition.attributes %},
     {%- do texts.append('coalesce(cast(value_' ~ loop.index ~ ' as ' ~ sql.text ~ "), '')") %}

@@ -23,7 +23,7 @@ with bins as (
 
 cells as (
   select
-    {{ quartiles._marker(tokens) }} as marker,
+    {{ quartiles._concat(tokens) }} as marker,
     {{ labels | join(" || '; ' || ") }} as label,
     {{ shares | join(' * ') }} * all_rows as expected_rows
   from (select cast(sum(row_count) as {{ double }}) as all_rows from {{ clusters }}) as total

@@ -54,5 +54,11 @@
     {{ return(none) }}
   {%- endif -%}
   {%- set previous = quartiles._stored_version(boundaries, number | int) -%}
-  {{ return(previous if previous and previous.definition == current.definition else none) }}
+  {%- set is_alike = previous and previous.definition == current.definition
+    and quartiles._time_attributes(previous) == quartiles._time_attributes(current) -%}
+  {{ return(previous if is_alike else none) }}
+{% endmacro %}
+
+{% macro _time_attributes(version) %}
+  {{ return(version.bins | selectattr('value_type', 'in', ['date', 'timestamp']) | map(attribute='attribute_number') | unique | list) }}
 {% endmacro %}

@@ -29,7 +29,3 @@
   {%- endfor -%}
   {{ return(tokens) }}
 {% endmacro %}
-
-{% macro _marker(tokens) %}
-  {{ return(tokens[0] if tokens | length == 1 else 'concat(\n    ' ~ tokens | join(',\n    ') ~ '\n  )') }}
-{% endmacro %}

@@ -2,7 +2,7 @@
    name). A source column that has one of those names keeps its values, with `source_` before its name. #}
 {% macro _tagged_columns(definition, cuts, more) %}
   {%- set tokens = quartiles._tokens(definition, cuts) -%}
-  {%- set added = {'marker': quartiles._marker(tokens)} -%}
+  {%- set added = {'marker': quartiles._concat(tokens)} -%}
   {%- if definition.segments -%}
     {%- do added.update({'segment': quartiles._segment(definition, tokens)}) -%}
   {%- endif -%}

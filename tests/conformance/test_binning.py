@@ -11,8 +11,6 @@ from quartiles.core.regions import split_tokens
 from tests.conformance.bin_cases import CASES
 from tests.support import oracle
 
-FIT = {"quartiles_as_of": "2020-01-01"}
-
 
 def define(sandbox, table, attributes, **settings):
     """The models `<table>_tagged`, `<table>_boundaries` and `<table>_segments`."""
@@ -22,15 +20,18 @@ def define(sandbox, table, attributes, **settings):
     sandbox.write(f"models/{table}_tagged.sql", f"{{{{ config(materialized='table') }}}}{{{{ {tag} }}}}")
 
 
-def fit(project, table):
-    project.build(f"{table}_boundaries {table}_segments {table}_tagged", FIT)
+def fit(project, table, brackets=False):
+    """`brackets` makes a small table take the way of a large one."""
+    variables = {"quartiles_rank_all_up_to": 0} if brackets else {}
+    project.build(f"{table}_boundaries {table}_segments {table}_tagged", variables)
 
 
 def markers(sandbox, project, model):
     return [marker for _, marker in sorted(sandbox.rows(project, model, "id, marker"))]
 
 
-def test_the_cases_that_other_tools_get_wrong(sandbox):
+@pytest.mark.parametrize("brackets", [False, True])
+def test_the_cases_that_other_tools_get_wrong(sandbox, brackets):
     """Each case is a column, filled up with NULLs, which are no part of a fit."""
     for table, names in (("first", list(CASES)[:8]), ("second", list(CASES)[8:])):
         define(sandbox, f"{table}_cases", names)
@@ -40,7 +41,7 @@ def test_the_cases_that_other_tools_get_wrong(sandbox):
             sandbox.create(
                 project, f"{table}_cases", {"id": "integer"} | {name: CASES[name][0] for name in names}, rows
             )
-            fit(project, f"{table}_cases")
+            fit(project, f"{table}_cases", brackets)
             for model in ("tagged", "segments"):
                 columns = zip(*map(split_tokens, markers(sandbox, project, f"{table}_cases_{model}")), strict=True)
                 found = {n: " ".join(tokens[: len(v)]) for n, v, tokens in zip(names, values, columns, strict=True)}
@@ -112,7 +113,7 @@ def test_random_tables_agree_with_exact_fractions(sandbox, seed, groups):
 
     with sandbox.project() as project:
         sandbox.create(project, "t", columns, fitted)
-        fit(project, "t")
+        fit(project, "t", brackets=True)
         for model in ("t_tagged", "t_segments"):
             assert list(map(split_tokens, markers(sandbox, project, model))) == expected(fitted)
 

@@ -79,7 +79,7 @@ class Sandbox:
         literals = iter(project.macro("_strings", texts=[None if v is None else str(v) for row in rows for v in row]))
         values = [", ".join(f"cast({next(literals)} as {type_})" for type_ in types) for _ in rows]
         for at in range(0, len(values), 500):
-            project.execute(f"insert into {self.schema}.{table} values ({'), ('.join(values[at : at + 500])})")
+            project.execute(f"insert into {self.schema}.{table}\nvalues ({'), ('.join(values[at : at + 500])})")
 
     def open(self, name):
         return open_segmentation(name, self.dir, self.dir)

@@ -107,6 +107,8 @@ def _columns(model: str, settings: Mapping[str, Any]) -> dict[str, str]:
     columns = {column: column for column in COLUMNS[model].split()}
     if model == "segments" and settings.get("time"):
         columns |= {"batch": "batch", "build_id": "build_id"}
+    if model == "segments" and settings.get("group_by"):
+        columns |= {"group_key": "group_key"}
     if model == "clusters":
         totals: dict[str, str] = {}
         for number, attribute in enumerate(settings["attributes"], 1):

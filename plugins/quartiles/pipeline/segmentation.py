@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from quartiles.core.alerts import Verdict
-from quartiles.errors import RunError
+from quartiles.errors import InputError, RunError
 from quartiles.pipeline.judging import due_verdicts
 from quartiles.warehouse.definition import Definition
 from quartiles.warehouse.journal import Journal, utc_now
@@ -65,7 +65,13 @@ class Segmentation:
     def run(self, as_of: datetime | None = None, *, recluster: bool = False) -> Run:
         """Build and judge. A recluster comes last, so that the batches are judged by boundaries they did not shape."""
         as_of = in_utc(as_of)
-        version = self.build(as_of)
+        try:
+            version = self.build(as_of)
+        except InputError:
+            if not recluster:
+                raise
+            # The old boundaries no longer suit the source, as when a number has become a date.
+            version = self.build(as_of, recluster=True)
         verdicts = self.judge(as_of)
         return Run(self.build(as_of, recluster=True) if recluster else version, verdicts)
 

@@ -20,7 +20,14 @@ from quartiles.errors import InputError, RunError
 
 PACKAGE = "quartiles"
 LOCK_WAIT_SECONDS = 300.0
-_QUIET = ("--log-level=none", "--no-use-colors", "--no-send-anonymous-usage-stats", "--no-write-json")
+#: dbt writes its log file as usual, but prints nothing, reports nothing, and leaves the user's artifacts alone.
+_QUIET = (
+    "--log-level=none",
+    "--log-level-file=debug",
+    "--no-use-colors",
+    "--no-send-anonymous-usage-stats",
+    "--no-write-json",
+)
 
 
 class UnreadableProject(InputError):
@@ -48,16 +55,19 @@ class Project:
         """dbt registers a new adapter for each command."""
         return FACTORY.lookup_adapter(self.manifest.metadata.adapter_type)
 
-    def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> None:
-        """Build the selected models and snapshots. `variables` pass through Jinja, so must hold no user's text."""
+    def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> dict[str, float]:
+        """Build the selected models and snapshots, and return the seconds that each took.
+
+        `variables` pass through Jinja, so they must hold no user's text.
+        """
         outcome = self._invoke(
             "build",
             *("--select", selector, "--vars", json.dumps(variables or {})),
             *("--exclude-resource-type", "test", "--exclude-resource-type", "unit_test"),
         )
-        if outcome.success:
-            return
         results: Any = outcome.result
+        if outcome.success:
+            return {result.node.name: result.execution_time for result in results}
         failures = (
             [str(outcome.exception)] if outcome.exception else [r.message for r in results if r.status == "error"]
         )

@@ -1,0 +1,30 @@
+{% macro bigquery___dialect() %}
+  {#- `timestamp` is an instant and `datetime` a plain time. A cast takes no precision. Weeks start on Sunday. -#}
+  {{ return(quartiles._dialect_with({
+    'text': 'string',
+    'double': 'float64',
+    'bigint': 'int64',
+    'wide_integer': 'bignumeric',
+    'decimal': 'bignumeric',
+    'same_decimal': 'numeric',
+    'unstated_scale': 9,
+    'timestamp': 'datetime',
+    'quote': '`',
+    'escaped_quote': '\\`',
+    'backslash_escapes': true,
+    'zoned_types': '^timestamp$',
+    'in_utc': 'datetime({value})',
+    'zoned_literal': "timestamp '{text}+00'",
+    'double_text': 'cast({value} as string)',
+    'timestamp_text': 'cast({value} as string)',
+    'six_decimals': "format('%.6f', {value})",
+    'date_trunc': 'datetime_trunc({value}, {every})',
+    'week': 'isoweek',
+    'epoch_seconds': 'unix_seconds(timestamp({value}))',
+    'add_seconds': 'datetime_add({value}, interval {seconds} second)',
+    'divide': 'div({dividend}, {divisor})',
+    'split_part': "split({value}, '.')[safe_ordinal({part})]",
+    'md5': 'to_hex(md5({value}))',
+    'sample': 'where rand() * 100 < {percent}',
+  })) }}
+{% endmacro %}
