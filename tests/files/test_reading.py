@@ -79,6 +79,10 @@ def test_names_stay_text_and_the_exact_spelling_wins(read):
     ] == [(1, 3, 5)]
 
 
+def test_quoted_cells_that_another_separator_would_garble(read):
+    assert read('id;t\n0;""","\n1;"éé\n\n\n"\n', {"id": "ordered"})[0] == [(0,), (1,)]
+
+
 def test_a_wide_file(read):
     text = ",".join(f"c{n}" for n in range(300)) + "\n" + ",".join(map(str, range(300)))
     assert read(text, {"c299": "ordered"})[0] == [(299,)]

@@ -85,7 +85,7 @@ def compare(
             from quartiles.pipeline.segmentation import open_segmentation
 
             segmentation = stack.enter_context(open_segmentation(source, project_dir, profiles_dir, target))
-        from quartiles.files.comparing import compare_segmentation
+        from quartiles.pipeline.comparing import compare_segmentation
 
         comparison = compare_segmentation(segmentation, settings, label)
         if report:

@@ -35,7 +35,7 @@ def report(
     """Write a segmentation's report, as one HTML file that works offline."""
     from quartiles.analysis.comparison.settings import CompareSettings
     from quartiles.analysis.merging import merge_clusters
-    from quartiles.files.comparing import compare_segmentation
+    from quartiles.pipeline.comparing import compare_segmentation
     from quartiles.pipeline.segmentation import open_segmentation
     from quartiles.report.page import render_report
     from quartiles.writing import write_text

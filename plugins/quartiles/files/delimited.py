@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, InvalidInputException
 
 from quartiles.errors import InputError
 from quartiles.files.settings import ReadSettings, folded
@@ -102,11 +102,15 @@ def find_layout(
 
     names = set(map(folded, wanted))
     usual = sorted(SEPARATORS, key=lambda mark: mark == settings.decimal)
-    candidates = []
+    candidates, errors = [], []
     for separator in [settings.separator] if settings.separator else usual:
-        rows = head(separator, _USUAL_COLUMNS)
-        if any(len(row) == _USUAL_COLUMNS for row in rows):
-            rows = head(separator, MAX_COLUMNS + 1)
+        try:
+            rows = head(separator, _USUAL_COLUMNS)
+            if any(len(row) == _USUAL_COLUMNS for row in rows):
+                rows = head(separator, MAX_COLUMNS + 1)
+        except InvalidInputException as error:  # The wrong separator can make nonsense of quoted cells.
+            errors.append(error)
+            continue
         for index, row in enumerate(rows):
             named = len(names.intersection(map(folded, row)))
             filled = sum(bool(cell.strip()) for cell in row)
@@ -115,7 +119,7 @@ def find_layout(
         if any(score[:2] == (len(names), 2) for score, _ in candidates):
             break
     if not candidates:
-        raise InputError(f"{file.path.name} is empty.")
+        raise errors[0] if errors else InputError(f"{file.path.name} is empty.")
     _, layout = max(candidates, key=lambda candidate: candidate[0])
     if len(layout.header) > MAX_COLUMNS:
         raise InputError(f"{file.path.name} has over {MAX_COLUMNS:,} columns, which is the limit.")
