@@ -1,4 +1,4 @@
-"""Reading a segmentation's latest batches beside its fit, and its versions side by side, for the checks and the report."""
+"""For the checks and the report: the latest batches beside those of the fit, and the versions side by side."""
 
 from datetime import timedelta
 

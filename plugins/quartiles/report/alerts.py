@@ -1,5 +1,6 @@
 """The alerts: a card for each, and the timeline."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -11,7 +12,7 @@ from quartiles.core.alerts import SEVERITIES, Alert, batch_text
 from quartiles.monitor.lookup import Lookup
 from quartiles.pipeline import triage
 from quartiles.report.limits import TIMELINE_BATCHES, Limits
-from quartiles.report.region_grid import RegionGrid, region_grid
+from quartiles.report.region_grid import RegionGrid, is_unmoved, region_grid
 from quartiles.report.sources import Sources
 
 #: The batches that a card's chart shows before an alert and after it, and at most.
@@ -85,23 +86,21 @@ class Alerts:
         active = [event for event in events if event.status != "resolved"] or events
         is_open = listed.alert.status != "resolved"
         shown = active[-1] if is_open else max(active, key=lambda event: abs(event.observed - event.expected))
-        history = self._sources.history
+        until, history = active[-1].batch, self._sources.history
+        then, now = self._sources.grid_of(shown.version), self._sources.grid
         # The counts are those of all rows together, under the version in force.
-        is_counted = shown.group is None and (shown.version == self._sources.grid.version or not shown.region.spans)
-        entry = history.batches.index(shown.batch) if is_counted and shown.batch in history.batches else None
-        grid = region_grid(self._sources.grid_of(shown.version), shown.region, history, entry)
+        is_counted = shown.group is None and shown.batch in history.batches and is_unmoved(shown.region, then, now)
+        entry = history.batches.index(shown.batch) if is_counted else None
+        grid = region_grid(now if is_counted else then, shown.region, history, entry)
 
-        points: dict[datetime, list[Any]] = {}
+        points: dict[datetime, tuple[int, float | None]] = {}
         if is_counted:
-            first, last = np.searchsorted(np.array(history.batches), [shown.opened, active[-1].batch])
+            first, last = (bisect_left(history.batches, batch) for batch in (shown.opened, until))
             entries = np.arange(len(history.batches))[max(first - BEFORE, 0) : last + 1 + AFTER]
-            if len(entries) and (entry is not None or first):
-                rows = self._lookup.region_rows(shown.region, entries).tolist()
-                points = {history.batches[at]: [size, None, False] for at, size in zip(entries, rows, strict=True)}
-        for event in events:
-            if event.region == shown.region:
-                points[event.batch] = [event.observed, round(event.expected, 1), event.status != "resolved"]
-        series = [[batch_text(batch), *points[batch]] for batch in sorted(points)[-MOST:]]
-        return Card(
-            listed, shown, active[-1].batch, grid, {"type": "alert", "severity": shown.severity, "points": series}
-        )
+            rows = self._lookup.region_rows(shown.region, entries).tolist()
+            points = {history.batches[at]: (size, None) for at, size in zip(entries, rows, strict=True)}
+        points |= {own.batch: (own.observed, round(own.expected, 1)) for own in events if own.region == shown.region}
+        batches = sorted(points)
+        batches = batches[max(batches.index(shown.batch) + 1 + AFTER - MOST, 0) :][:MOST]
+        series = [[batch_text(batch), *points[batch], shown.opened <= batch <= until] for batch in batches]
+        return Card(listed, shown, until, grid, {"type": "alert", "severity": shown.severity, "points": series})

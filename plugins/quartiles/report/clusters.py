@@ -22,7 +22,7 @@ class Row:
     marker: str
     label: str
     rows: int
-    #: Some of new, rare, emptied, invalid and strong.
+    #: Some of new, rare, invalid and strong.
     flags: tuple[str, ...]
     #: What independent attributes would have put there.
     expected: float | None = None

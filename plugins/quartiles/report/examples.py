@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import pandas as pd
 
@@ -50,8 +51,8 @@ def _read(
     return Examples(list(frame.columns), [list(map(_text, row)) for row in frame.itertuples(index=False)])
 
 
-def _text(value: object) -> str | None:
-    if pd.isna(value) is True:  # type: ignore[call-overload]
+def _text(value: Any) -> str | None:
+    if pd.isna(value) is True:
         return None
     text = str(value)
     return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"

@@ -33,30 +33,30 @@ def flows(sources: Sources, merging: Merging | None) -> Flows | None:
     """The latest runs' moves. The first run, in which every entity arrives, is left out."""
     if not (sources.definition.is_entity_table and sources.is_built("flows")):
         return None
-    runs = sorted({batch for batch, _ in sources.tables.entries()})[1:][-RUNS:]
+    entries = sources.tables.entries()
+    runs = sorted({batch for batch, _ in entries})[1:][-RUNS:]
     moves = sources.tables.select("flows", where=[("batch", ">=", runs[0])]) if runs else pd.DataFrame()
     if moves.empty:
         return None
     moves = moves.astype({"row_count": "int64"})
     by_run = [
         {"batch": batch_text(row["batch"]), "cause": row["cause"], "rows": row["row_count"]}
-        for row in moves.groupby(["batch", "cause"], as_index=False)["row_count"].sum().to_dict("records")
+        for row in moves.groupby(["batch", "cause"])["row_count"].sum().reset_index().to_dict("records")
     ]
     patterns, key = merging.patterns if merging else sources.definition.settings["segments"], None
     if not patterns and sources.rows:
         key = merge_clusters(sources.grid, sources.clusters, SEGMENTS, method="greedy")
         patterns = key.patterns
 
-    alike = [version for version in moves["version"].unique() if _tokens(sources, version) == _tokens(sources, None)]
-    own = moves[(moves["cause"] != "recluster") & moves["version"].isin(alike)]
+    unlike = [batch for batch, version in entries if batch >= runs[0] and not _is_alike(sources, version)]
+    own = moves[(moves["cause"] != "recluster") & ~moves["batch"].isin(unlike)]
     ends = pd.DataFrame({"rows": own["row_count"]})
     for end, column, outside in (("source", "from_marker", "(arrived)"), ("target", "marker", "(left)")):
-        # An entity that left as the definition changed has a marker of the old one, under an older version.
         markers = own[column].dropna()
         ends[end] = pd.Series(segment_names(sources.grid, patterns, markers), markers.index, dtype=object)
         ends[end] = ends[end].fillna(outside)
     is_within = ends["source"] == ends["target"]
-    links = ends[~is_within].groupby(["source", "target"], as_index=False)["rows"].sum().to_dict("records")
+    links = ends[~is_within].groupby(["source", "target"])["rows"].sum().reset_index().to_dict("records")
     return Flows(
         runs=len(runs),
         totals={str(cause): int(rows) for cause, rows in moves.groupby("cause")["row_count"].sum().items()},
@@ -67,7 +67,7 @@ def flows(sources: Sources, merging: Merging | None) -> Flows | None:
     )
 
 
-def _tokens(sources: Sources, version: Any) -> list[Any]:
-    """What must be equal for two versions' markers to mean the same. A refit can renumber a category."""
-    grid = sources.grid if version is None else sources.grid_of(int(version))
-    return [(attribute.name, attribute.tokens, attribute.levels) for attribute in grid.attributes]
+def _is_alike(sources: Sources, version: int) -> bool:
+    """Whether a version's markers mean what those in force do. A refit can renumber a category's levels."""
+    pairs = zip(sources.grid_of(version).attributes, sources.grid.attributes, strict=True)
+    return all(then.levels == now.levels for then, now in pairs)

@@ -35,6 +35,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters.update(number=_number, percent=_percent, counted=_counted, batch=_batch)
+    environment.tests["opens"] = lambda word, text: text.startswith(f"{word} ")
     environment.globals.update(style=_static("report.css"), release=__version__)
     return environment
 

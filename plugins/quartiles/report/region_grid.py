@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quartiles.core.counts import Counts
-from quartiles.core.grid import Attribute, Grid
+from quartiles.core.grid import MISSING, Attribute, Grid
 from quartiles.core.regions import Region
 from quartiles.report.tokens import brief_range
 
@@ -45,6 +45,26 @@ def region_grid(grid: Grid, region: Region, counts: Counts, entry: int | None) -
     table = counts.pairs[positions[0], positions[1]][entry]
     first, second = axes.values()
     return RegionGrid(axes, [[int(table[np.ix_(a.bands, b.bands)].sum()) for b in second] for a in first])
+
+
+def is_unmoved(region: Region, then: Grid, now: Grid) -> bool:
+    """Whether `region` holds the same values under both versions."""
+    if then.version == now.version:
+        return True
+    earlier, later = ({attribute.name: attribute for attribute in grid.attributes} for grid in (then, now))
+    return all(
+        name in later and (bands == (MISSING,) or _extent(earlier[name], bands) == _extent(later[name], bands) != ())
+        for name, bands in region.spans
+    )
+
+
+def _extent(attribute: Attribute, bands: tuple[int, ...]) -> tuple[object, ...]:
+    """What decides the values in `bands`. Empty where each group has its own boundaries."""
+    if not attribute.edges:
+        return attribute.levels
+    present = [band for band in bands if band != MISSING]
+    ends = [None, *attribute.edges, None]
+    return (attribute.tokens, ends[present[0] - 1 : present[0]], ends[present[-1] : present[-1] + 1])
 
 
 def _slots(attribute: Attribute, marked: tuple[int, ...], histogram: NDArray[np.int64] | None) -> list[Slot]:

@@ -1,5 +1,6 @@
 """How tokens look: their colours, and their ranges in brief."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,7 @@ def attribute_tokens(attribute: Attribute) -> dict[str, Token]:
 
 class Palette:
     def __init__(self, grid: Grid) -> None:
+        self.names = grid.names
         self.by_attribute = list(map(attribute_tokens, grid.attributes))
 
     def __call__(self, pattern: str) -> list[Token]:
@@ -51,8 +53,14 @@ def brief_range(attribute: Attribute, bands: tuple[int, ...]) -> str:
         return attribute.levels[bands[0] - 2] if bands[0] > 1 else "another value"
     if not attribute.edges:
         return ""
-    return (
-        f"≤ {attribute.edges[bands[-1] - 1]}"
-        if bands[-1] <= len(attribute.edges)
-        else f"> {attribute.edges[bands[0] - 2]}"
-    )
+    edges = _brief_edges(attribute.edges)
+    return f"≤ {edges[bands[-1] - 1]}" if bands[-1] <= len(edges) else f"> {edges[bands[0] - 2]}"
+
+
+def _brief_edges(edges: tuple[str, ...]) -> list[str]:
+    """Without midnights and long fractions, unless that would make two of them look equal."""
+    brief = [
+        f"{float(edge):.6g}" if re.fullmatch(r"-?\d{1,5}\.\d{5,}", edge) else edge.removesuffix(" 00:00:00")
+        for edge in edges
+    ]
+    return brief if len(set(brief)) == len(set(edges)) else list(edges)

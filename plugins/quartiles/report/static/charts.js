@@ -2,6 +2,7 @@
 const theme = getComputedStyle(document.documentElement);
 const colour = (name) => theme.getPropertyValue(`--${name}`).trim();
 const SEVERITIES = ["critical", "warning", "info"];
+const CAUSES = ["data", "arrived", "left", "recluster"];
 const QUIET = "#b9c6d6";
 
 const config = {
@@ -19,14 +20,18 @@ const config = {
 // A date alone is read as UTC, and a time as local unless it says otherwise.
 const time = (batch) => Date.parse(batch.includes("T") ? `${batch}Z` : batch);
 const shown = (batch) => batch.replace("T", " ");
-const onTime = (field, width, domain) => ({
-  field, type: "temporal", scale: { type: "utc", domain }, axis: { tickCount: Math.max(2, Math.round(width / 110)) },
-});
 const amount = (field, more) => ({ field, type: "quantitative", ...more });
 const tips = (...fields) => fields.map((field) => ({ field }));
 const count = (number) => number?.toLocaleString("en") ?? "";
 const fitted = (width, height) => ({ width, height, autosize: { type: "fit", contains: "padding" } });
 const rowsAxis = { axis: { format: ",d", tickMinStep: 1 } };
+
+function onTime(field, width, domain) {
+  const days = (domain[1] - domain[0]) / 864e5;
+  const format = days < 3 ? "%b %-d, %H:%M" : days < 400 ? "%b %-d" : "%b %Y";
+  const tickCount = Math.max(2, Math.min(Math.round(width / 110), days < 3 ? 6 : Math.floor(days)));
+  return { field, type: "temporal", scale: { type: "utc", domainMin: domain[0], domainMax: domain[1] }, axis: { format, tickCount } };
+}
 
 function timeline({ volume, alerts, versions }, width) {
   const rows = volume.map(([batch, size]) => ({ at: time(batch), size, batch: shown(batch), rows: count(size) }));
@@ -35,8 +40,8 @@ function timeline({ volume, alerts, versions }, width) {
   }));
   const refits = versions.map(({ version, batch }) => ({ at: time(batch), text: `v${version}` }));
   const [first, last] = [rows[0].at, Math.max(rows.at(-1).at, ...refits.map((refit) => refit.at))];
-  const margin = (last - first) / 100 || 36e5;
   const inner = width - 120;
+  const margin = Math.round(((last - first) * 9) / inner) || 36e5;
   const x = (field) => onTime(field, inner, [first - margin, last + margin]);
   const left = { minExtent: 104, maxExtent: 104 };
   const lanes = {
@@ -52,16 +57,17 @@ function timeline({ volume, alerts, versions }, width) {
       { mark: { type: "circle", size: 110, opacity: 1, stroke: "white", strokeWidth: 1, cursor: "pointer", clip: true } },
     ],
   };
+  const labelExpr = "datum.value % 1 ? '' : format(datum.value, ',d') + ' rows'";
   const sizes = {
-    width: inner, height: 70,
+    width: inner, height: 70, encoding: { x: x("at") },
     layer: [
       {
         data: { values: rows },
         mark: { type: "area", color: "#e4ecf5", line: { color: "#7f9dbf", strokeWidth: 1.2 }, point: rows.length < 20 && { color: "#7f9dbf" } },
-        encoding: { x: x("at"), y: amount("size", { axis: { ...left, format: ",d", tickCount: 2, title: "rows", titleAngle: 0, titleX: -70, titleFontWeight: "normal", titleFontSize: 12, titleColor: colour("muted") } }), tooltip: tips("batch", "rows") },
+        encoding: { y: amount("size", { stack: null, axis: { ...left, tickCount: 2, labelExpr } }), tooltip: tips("batch", "rows") },
       },
-      { data: { values: refits }, mark: { type: "rule", strokeDash: [3, 3], color: colour("muted") }, encoding: { x: x("at") } },
-      { data: { values: refits }, mark: { type: "text", y: 0, dy: -6, fontSize: 11, color: colour("muted") }, encoding: { x: x("at"), text: { field: "text" } } },
+      { data: { values: refits }, mark: { type: "rule", strokeDash: [3, 3], color: colour("muted") } },
+      { data: { values: refits }, mark: { type: "text", y: 0, dy: -7, fontSize: 11, color: colour("muted") }, encoding: { text: { field: "text" } } },
     ],
   };
   return { spacing: 8, vconcat: marks.length ? [lanes, sizes] : [sizes] };
@@ -97,9 +103,9 @@ function shares({ batches, bins }, width) {
     ...fitted(width, 160),
     layer: [
       {
-        data: { values }, mark: { type: "area", interpolate: "step" },
+        data: { values }, mark: { type: "area", interpolate: batches.length > 100 ? "linear" : "step" },
         encoding: {
-          x: onTime("at", width), y: { ...y, stack: true }, order: { field: "order" },
+          x: onTime("at", width, [time(batches[0]), time(batches.at(-1))]), y: { ...y, stack: true }, order: { field: "order" },
           color: { field: "token", scale: { domain: bins.map((bin) => bin.token), range: bins.map((bin) => bin.colour) }, legend: null },
           tooltip: tips("token"),
         },
@@ -126,12 +132,13 @@ function boundaries({ isTime, points }, width) {
 
 function moves({ batches, moves: values }, width) {
   return {
-    ...fitted(width, 180), data: { values: values.map((move) => ({ ...move, batch: shown(move.batch) })) },
+    ...fitted(width, 180), data: { values: values.map((move) => ({ ...move, batch: shown(move.batch), order: CAUSES.indexOf(move.cause) })) },
     mark: { type: "bar", width: Math.min(40, ((width - 50) / batches.length) * 0.75) },
     encoding: {
       x: { field: "batch", type: "ordinal", scale: { domain: batches.map(shown) }, axis: { labelBound: true, labelFlush: true } },
       y: amount("rows", rowsAxis),
-      color: { field: "cause", scale: { domain: ["data", "arrived", "left", "recluster"], range: ["#3e7eba", "#8fc7b5", "#a8adb5", "#e9c46a"] } },
+      order: { field: "order" },
+      color: { field: "cause", scale: { domain: CAUSES, range: ["#3e7eba", "#8fc7b5", "#a8adb5", "#e9c46a"] } },
       tooltip: tips("batch", "cause", "rows"),
     },
   };
@@ -151,7 +158,7 @@ function flows({ links }, width) {
         const ribbon = { id: links.indexOf(link), name: link.source, from: link.source, to: link.target, moves: count(link.rows), y, y2: (y += link.rows) };
         ribbons.push({ ...ribbon, x }, { ...ribbon, x: Math.abs(x - 0.12) });
       }
-      if (own.length) nodes.push({ name, x, y: top, y2: y, middle: (top + y) / 2, text: `${name} (${count(y - top)})` });
+      if (own.length) nodes.push({ name, x, y: top, y2: y, middle: (top + y) / 2, text: `${name} · ${count(y - top)}` });
       y += own.length ? gap : 0;
     }
   }

@@ -1,0 +1,20 @@
+"""The report as a tab of each DAG in Airflow's UI. Every Airflow process imports this, so it imports next to nothing."""
+
+from typing import Any, ClassVar
+
+from airflow.plugins_manager import AirflowPlugin
+
+
+async def _app(scope: Any, receive: Any, send: Any) -> None:
+    from quartiles.airflow.plugin_app import app
+
+    await app(scope, receive, send)
+
+
+class QuartilesPlugin(AirflowPlugin):
+    name = "quartiles"
+    fastapi_apps: ClassVar[list[Any]] = [{"name": "Quartiles", "app": _app, "url_prefix": "/quartiles"}]
+    # The link is relative to the UI's base, which need not be the server's root.
+    external_views: ClassVar[list[Any]] = [
+        {"name": "Quartiles", "href": "quartiles/dags/{DAG_ID}", "destination": "dag", "url_route": "quartiles"}
+    ]
