@@ -55,9 +55,14 @@ def reading(
     from quartiles.files.scratch import read_into_scratch
 
     with ExitStack() as stack:
-        # Left to itself, this signal ends the process at once, and a copy of the user's rows stays on the disk.
-        before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        stack.callback(signal.signal, signal.SIGTERM, before)
+
+        def stop(number: int, _: Any) -> None:
+            stack.callback(sys.exit, 128 + number)  # dbt turns the first exit into a failure of its own.
+            sys.exit(128 + number)
+
+        # Left to itself, SIGTERM ends the process at once, and a copy of the user's rows stays on the disk.
+        for number in (signal.SIGTERM, signal.SIGINT):
+            stack.callback(signal.signal, number, signal.signal(number, stop))
         # Starting dbt makes a great many objects that stay alive. Searching them for cycles took a tenth of the time.
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(500_000)
