@@ -1,0 +1,66 @@
+"""Follows the manual's pages on dbt: writes each file that a page shows, and runs each command."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+ORDERS = """
+select n as order_id, timestamp '2024-01-01' + to_minutes(n * 15) as ordered_at, 'DE' as country,
+  hash(n) % 1000 / 10 as amount, cast(hash(n, 1) % 8 as integer) as items
+from range(6000) as numbers(n)
+"""
+
+
+def follow(page, sandbox):
+    """Returns the lines that the reader wrote or typed, and what the last `quartiles` command printed."""
+    lines, printed = [], None
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / page).read_text(), re.MULTILINE | re.DOTALL):
+        if path := re.match(r"(?:--|#) ((?:models|macros)/\S+)\n", block):
+            sandbox.write(path[1], block[path.end() :])
+            lines += block.splitlines()[1:]
+        elif language == "console":
+            for line in block.splitlines():
+                _, program, *arguments = shlex.split(line)
+                if program == "dbt":
+                    assert sandbox.dbt(*arguments).success, line
+                else:
+                    done = sandbox.cli(*arguments)
+                    assert done.returncode == 0, done.stderr
+                    printed = done.stdout
+                lines.append(line)
+    return lines, printed
+
+
+def test_adding_it_to_a_dbt_project(sandbox):
+    sandbox.write("models/orders.sql", ORDERS)
+    follow("dbt.md", sandbox)
+    built = sandbox.dbt("build")
+    assert built.success
+    assert sum(result.status == "pass" for result in built.result) == 2
+    with sandbox.project() as project:
+        assert len(sandbox.rows(project, "labelled_orders")) == 6000
+        assert sandbox.rows(project, "order_size_invalid") == []
+
+
+def test_alerts(sandbox):
+    sandbox.write("models/orders.sql", ORDERS)
+    run = json.loads(follow("alerts.md", sandbox)[1])
+    assert run["version"] == 2
+    assert [(alert["kind"], alert["pattern"]) for alert in run["batches"][0]["alerts"]] == [("watched", "Q4Q1")]
+
+
+def test_the_rfm_recipe(sandbox, shared_data):
+    sandbox.write("models/invoice_lines.sql", f"select * from '{shared_data / 'online_retail.parquet'}'")
+    lines, _ = follow("segments.md", sandbox)
+    assert len(lines) < 25
+    assert sandbox.dbt("run", "--select", "rfm_membership").success
+    with sandbox.project() as project:
+        customers = project.query("select * from rfm_segments join rfm_clusters using (marker)")
+        assert len(sandbox.rows(project, "rfm_membership")) == len(customers) == 4339
+    assert set(customers["segment"]) == {"champions", "loyal", "new", "at risk", "lost", "other"}
+    recency, frequency, spend = (customers[column].astype(float) for column in ("recency", "frequency", "spend"))
+    best = (recency <= recency.quantile(0.25)) & (frequency > frequency.quantile(0.75)) & (spend > spend.quantile(0.75))
+    assert best.equals(customers["segment"] == "champions")
+    assert customers["label"][best].str.startswith("recency in the best quarter").all()
