@@ -44,8 +44,9 @@ def _leading_regions(findings: list[Finding], sample: Sample) -> list[Finding]:
 
 def _accounts_for(cluster: Finding, lead: Finding) -> bool:
     """Whether one cluster that appeared or vanished is the whole story of a region."""
-    is_related = overlap(cluster.region, lead.region) or cluster.strength >= lead.strength
-    return cluster.kind != "share_shift" and is_related and abs(cluster.excess) >= EXPLAINED * abs(lead.excess)
+    needed = lead.strength / SIMPLICITY**2 if overlap(cluster.region, lead.region) else lead.strength
+    is_enough = cluster.strength >= needed and abs(cluster.excess) > EXPLAINED * abs(lead.excess)
+    return cluster.kind != "share_shift" and is_enough
 
 
 def _follows(finding: Finding, lead: Finding, sample: Sample) -> bool:

@@ -36,7 +36,7 @@ def changed_clusters(sample: Sample, window: Window, budget: float) -> Iterator[
     cells = lookup.cluster_rows(clusters, baseline.entries)
     cells = np.where((cells == 0) & (cells[-1] > 0), limits[:, None], cells)
     tables = Tables(cells[None], _exposure(sample, clusters))
-    limit = budget / (2 * max(np.count_nonzero(totals), 1))
+    limit = budget / (2 * (np.count_nonzero(totals) or 1))
     tests = screen(tables.summed(baseline.views), baseline, limit * LINGER)
     tables, positions = tables.take(slice(None), tests), range(len(lookup.splits))
     for surprise in assess(

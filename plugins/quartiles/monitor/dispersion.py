@@ -16,7 +16,9 @@ INCIDENT_FACTOR = 2.0
 #: An earlier batch with this strength counts as an incident, even if no alert says so.
 PLAIN_INCIDENT = 64.0
 #: The squared error, in standard deviations, at which the robust estimate clips.
-CLIP = 9.0
+CLIP = 4.0
+#: A test with this many clumps in its own history borrows half of the floor.
+BORROWED_CLUMPS = 5
 #: No count is trusted to vary less than this times the square root of its counting variance (Taylor's power law).
 LEAST_EXTRA = 0.1
 #: The rows that a test needs in its history to say anything about its neighbours.
@@ -30,14 +32,16 @@ class Floor:
 
     #: The correlation between two rows of one batch: near 1 for a day's temperatures.
     likeness: float = 0.0
-    #: The extra that even the calmer regions show, because rows arrive in clumps, like the lines of one invoice.
+    #: The extra that a typical region shows, because rows arrive in clumps, like the lines of one invoice.
     clump: float = 0.0
 
-    def extra(self, variance: float, rows: int) -> float:
-        """Likeness fades toward the tails, as it does for a normal variable whose mean moves between batches."""
+    def raised(self, own: float, variance: float, evidence: float, rows: int, scale: float) -> float:
+        """`evidence` is the counting variance of the test's whole history: the more, the less it needs to borrow."""
+        borrowed = BORROWED_CLUMPS / (BORROWED_CLUMPS + evidence / (1 + self.clump))
+        # Likeness fades toward the tails, as it does for a normal variable whose mean moves between batches.
         correlation = np.sin(np.pi / 2 * self.likeness)
         fading = min(4 * variance / max(rows, 1), 1) ** ((1 - correlation) / (1 + correlation))
-        return max(self.clump, (rows - 1) * self.likeness * fading)
+        return max(own, own + borrowed * (self.clump * scale - own), (rows - 1) * self.likeness * fading)
 
 
 def own_extra(tables: Tables, expected: Floats, baseline: Baseline, *, robust: bool) -> Floats:
@@ -69,9 +73,9 @@ def likeness(splits: Tables, baseline: Baseline) -> float:
 
 
 def clump(tables: Tables, baseline: Baseline) -> float:
-    """The lower quartile of the extra, among the tests that have rows enough."""
+    """The median extra, among the tests that have rows enough."""
     variance = tables.variance(expected := forecast(tables, baseline))
     batches = np.maximum(baseline.weights @ (variance > 1000 * TINY) - 1, 1)
     extra = baseline.weights @ ((tables.cells[0] - expected) ** 2 / variance) / batches - 1
     extra = extra[baseline.weights @ variance >= INFORMATIVE_ROWS]
-    return max(float(np.quantile(extra, 0.25)), 0.0) if len(extra) > 1 else 0.0
+    return max(float(np.median(extra)), 0.0) if len(extra) > 1 else 0.0

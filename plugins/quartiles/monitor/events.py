@@ -17,7 +17,7 @@ CRITICAL_SHARE = 0.2
 def event(
     finding: Finding, status: Status, window: Window, group: str | None, alert: Alert | None, *, learned: bool
 ) -> Alert:
-    """The next event of `alert`, or the first of a new one. `learned` says that a test against the history raised it."""
+    """The next event of `alert`, or the first of a new one. `learned`: a test against the history raised it."""
     grid = window.lookup.grid
     memory: dict[str, Any] = dict(alert.memory) if alert else {}
     if learned and status != "resolved":

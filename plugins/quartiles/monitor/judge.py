@@ -18,8 +18,8 @@ from quartiles.monitor.scan import blatant, crossed, singles
 from quartiles.monitor.volume import volume
 from quartiles.monitor.window import Window
 
-#: The error budget goes in equal parts to single attributes, crossed attributes, mismatches, clusters and volume.
-FAMILIES = 5
+#: Each family's part of the error budget. Its tests share that part equally.
+PARTS = {"singles": 0.4, "crossed": 0.2, "mismatches": 0.2, "clusters": 0.05, "discoveries": 0.05, "volume": 0.1}
 
 
 def history_length(policy: Policy) -> int:
@@ -43,7 +43,7 @@ def judge(
     and `groups` the number of scans that share the error budget.
     """
     lookup = Lookup(grid, counts)
-    budget = policy.false_alarm_rate / groups / FAMILIES
+    budgets = {family: part * policy.false_alarm_rate / groups for family, part in PARTS.items()}
     events, verdicts = list(past), []
     for entry in range(start, len(counts.batches)):
         if entry and counts.batches[entry] == counts.batches[entry - 1]:
@@ -51,8 +51,8 @@ def judge(
         window = Window(lookup, policy.every, entry, events)
         sample = Sample(lookup, window.shares, policy.rare_share)
         ledger = Ledger(sample, window, group)
-        ledger.settle_shares(_findings(sample, window, budget))
-        ledger.settle_volume(volume(window.volume, budget))
+        ledger.settle_shares(_findings(sample, window, budgets))
+        ledger.settle_volume(volume(window.volume, budgets["volume"]))
         if group is None:  # One recluster serves all groups.
             ledger.settle_drift()
         ledger.settle_requested(list(requested(window, policy)))
@@ -61,16 +61,16 @@ def judge(
     return verdicts
 
 
-def _findings(sample: Sample, window: Window, budget: float) -> list[Finding]:
+def _findings(sample: Sample, window: Window, budgets: dict[str, float]) -> list[Finding]:
     if not (window.rows and window.shares.size):
         return []
     return [
-        *singles(sample, budget),
+        *singles(sample, budgets["singles"]),
         *blatant(sample),
-        *crossed(sample, budget),
-        *mismatches(sample, budget),
-        *changed_clusters(sample, window, budget / 2),
-        *discoveries(sample, window, budget / 2),
+        *crossed(sample, budgets["crossed"]),
+        *mismatches(sample, budgets["mismatches"]),
+        *changed_clusters(sample, window, budgets["clusters"]),
+        *discoveries(sample, window, budgets["discoveries"]),
     ]
 
 

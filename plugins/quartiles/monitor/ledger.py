@@ -29,9 +29,7 @@ class Ledger:
         self.sample, self.window, self.group = sample, window, group
         self.events: list[Alert] = []
         self.open: list[Alert] = []
-        for alert in {alert.id: alert for alert in window.past}.values():
-            if alert.status == "resolved":
-                continue
+        for alert in window.open:
             if (region := carried_region(alert, window.lookup.grid)) is None:
                 self._record(Finding(alert.kind, Region(), window.rows, window.rows), "resolved", alert)
                 self.events[-1] = replace(self.events[-1], label=f"{alert.label} (no longer in the definition)")
@@ -48,15 +46,16 @@ class Ledger:
             if self.window.has_lasted(alert):
                 self._record(replace(own, remark=NEW_NORMAL), "resolved", alert)
                 continue
-            same = [cause for cause in found if _is_same_cause(alert, own, cause)]
-            found = [cause for cause in found if cause not in same]
-            same += sorted((finding for finding in findings if _is_echo(alert, finding)), key=lambda f: f.doubt)
+            same = [cause for cause in found if _may_be_same_cause(alert, own, cause)]
+            echoes = [finding for finding in findings if _is_echo(alert, own, finding)]
             if not self.window.rows or self._persists(alert, own):
                 self._record(own, "ongoing", alert, learned=True)
-            elif same:
-                self._record(same[0], "ongoing", alert, learned=True)
+            elif echoes:
+                self._record(min(echoes, key=lambda f: f.doubt), "ongoing", alert, learned=True)
             else:
                 self._record(own, "resolved", alert)
+                continue
+            found = [cause for cause in found if cause not in same and cause.region != self.events[-1].region]
         for cause in found:
             if not self.window.is_monthly(cause):
                 self._record(cause, "opened", learned=True)
@@ -101,7 +100,7 @@ class Ledger:
         """The rows of the alert's region in this batch, against its plain share of the earlier ones."""
         baseline = self.window.shares
         rows = self.window.lookup.region_rows(alert.region, baseline.entries)
-        expected = baseline.weights @ rows / max(baseline.weights @ baseline.rows, 1) * self.window.rows
+        expected = float(baseline.weights @ rows / (baseline.weights @ baseline.rows or 1)) * self.window.rows
         return Finding(alert.kind, alert.region, int(rows[-1]), expected, 1.0, is_cluster=alert.memory["is_cluster"])
 
     def _retest(self, alert: Alert) -> Finding:
@@ -125,15 +124,26 @@ class Ledger:
         self.events.append(event(finding, status, self.window, self.group, alert, learned=learned))
 
 
-def _is_same_cause(alert: Alert, own: Finding, cause: Finding) -> bool:
-    if cause.region == alert.region:
+def _may_be_same_cause(alert: Alert, own: Finding, cause: Finding) -> bool:
+    """Whether an alert that goes on covers `cause` too."""
+    if cause.region == alert.region or (len(own.names) == 2 and cause.region.names == alert.region.names):
         return True
-    if own.is_cluster != cause.is_cluster and not overlap(alert.region, cause.region):
+    if own.is_cluster and not cause.is_cluster and not overlap(alert.region, cause.region):
         return False
     return bool(own.names & cause.names) and cause.strength <= ESCALATION * max(own.strength, alert.memory["strength"])
 
 
-def _is_echo(alert: Alert, finding: Finding) -> bool:
-    """A finding on the same attributes, in the same place and direction."""
-    is_alike = finding.region.names == alert.region.names and finding.excess * alert.memory["effect"] > 0
-    return is_alike and overlap(alert.region, finding.region)
+def _is_echo(alert: Alert, own: Finding, finding: Finding) -> bool:
+    """Whether `finding` keeps an alert open whose own region is back to normal.
+
+    A weak one must lie in the same place and direction. One that could open an alert may lie elsewhere on the same
+    attributes, as the rows of a bad join do from day to day, unless it is another level or tail of a lone attribute.
+    """
+    if not (finding.names <= own.names or own.names <= finding.names) or finding.is_cluster != own.is_cluster:
+        return False
+    if finding.names != own.names and finding.strength > ESCALATION * alert.memory["strength"]:
+        return False
+    is_in_place = overlap(alert.region, finding.region) and finding.excess * alert.memory["effect"] > 0
+    if finding.doubt > 1:
+        return is_in_place and finding.names == own.names
+    return is_in_place or len(own.names | finding.names) > 1

@@ -38,7 +38,7 @@ class Lookup:
         if counts.discoveries is not None and len(counts.discoveries) and counts.batches:
             found, batches = counts.discoveries, pd.DatetimeIndex(counts.discoveries["batch"])
             self.first_batch = batches.min().to_pydatetime()
-            wanted = (batches > self.first_batch) & (batches >= counts.batches[0])
+            wanted = (batches > batches.min()) & (batches >= pd.Timestamp(counts.batches[0]))
             columns = batches[wanted].to_pydatetime(), found["marker"][wanted].tolist(), found["rows"][wanted].tolist()
             for batch, marker, rows in zip(*columns, strict=True):
                 self.discoveries.setdefault(batch, {})[marker] = int(rows)

@@ -6,7 +6,6 @@ import numpy as np
 
 from quartiles.monitor.dispersion import Floor
 from quartiles.monitor.findings import LINGER, Finding
-from quartiles.monitor.forecast import PRIOR_ROWS
 from quartiles.monitor.sample import Sample
 from quartiles.monitor.scan import finding
 from quartiles.monitor.splits import Bands
@@ -16,6 +15,11 @@ from quartiles.monitor.tables import TINY, Floats, Tables, deviance
 #: A combination's *lift* is its rows over those that unrelated attributes would put there. Each of these limits on
 #: the lift makes one test.
 UNLIKELY = np.array([1 / 8, 1 / 64])
+#: A looser limit lets in more ordinary variation. It is tested only where it has this many times the next one's room.
+WIDER = 4
+#: Added to the rows and the room, so that an empty combination is under the strict limit once it has room for 8 rows.
+LIFT_PRIOR = 1 / 8
+MOVING_SHARES = 2.0
 
 
 def mismatches(sample: Sample, budget: float) -> Iterator[Finding]:
@@ -36,8 +40,9 @@ class _Pair:
         self.seconds = seconds / (seconds.sum(axis=1, keepdims=True) + TINY)
         self.rows = np.einsum("b,bij->ij", weights, self.table)
         self.room = (weights * self.firsts.T) @ self.seconds
-        self.lift = (self.rows + PRIOR_ROWS) / (self.room + PRIOR_ROWS)
-        self.levels = UNLIKELY[self.lift.min() < UNLIKELY]
+        self.lift = (self.rows + LIFT_PRIOR) / (self.room + LIFT_PRIOR)
+        rooms = np.array([self.room[self.lift < level].sum() for level in UNLIKELY])
+        self.levels = UNLIKELY[rooms > WIDER * np.append(rooms[1:], 0)]
 
     def findings(self, limit: float) -> Iterator[Finding]:
         baseline = self.sample.baseline
@@ -47,7 +52,7 @@ class _Pair:
         # Each batch is measured on combinations chosen without it, as the last one is. An entity table's runs share
         # their rows, so there they are all measured on the same ones.
         own = baseline.weights[:, None, None] * (not baseline.is_entity)
-        lifts = (self.rows - own * self.table + PRIOR_ROWS) / (self.room - own * unrelated + PRIOR_ROWS)
+        lifts = (self.rows - own * self.table + LIFT_PRIOR) / (self.room - own * unrelated + LIFT_PRIOR)
         chosen = (lifts < self.levels[:, None, None, None]).astype(float)
         observed, exposure = (np.einsum("lbij,bij->bl", chosen, values) for values in (self.table, unrelated))
         tables = Tables(observed[None], exposure)
@@ -60,9 +65,9 @@ class _Pair:
                 yield finding(self.sample, spans, rows, expected, doubt, strength)
 
     def _floor(self, _: int) -> Floor:
-        """Up to an extra of 1, what the populated regions show is their shares moving, and says nothing of these."""
+        """A small extra in the populated regions is their shares moving, not clumps, and says nothing of these."""
         floor = self.sample.floor(self.positions)
-        return Floor(floor.likeness, max(floor.clump - 1, 0))
+        return Floor(floor.likeness, max(floor.clump - MOVING_SHARES, 0))
 
     def _fullest(self, unrelated: Floats, level: float) -> tuple[dict[int, Bands], int, float]:
         """The region that shows the mismatch best, with its observed and expected rows."""

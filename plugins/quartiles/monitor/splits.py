@@ -16,7 +16,9 @@ class Splits:
     def __init__(self, attribute: Attribute) -> None:
         self.attribute = attribute
         self.values = tuple(range(1, len(attribute.band_tokens)))
-        firsts = [(b,) for b in self.values] if attribute.is_category else [self.values[:b] for b in self.values[:-1]]
+        firsts: list[Bands] = (
+            [(b,) for b in self.values] if attribute.is_category else [self.values[:b] for b in self.values[:-1]]
+        )
         self.sides = [
             ((MISSING,), self.values),
             *((own, tuple(b for b in self.values if b not in own)) for own in firsts),

@@ -107,9 +107,9 @@ def _test_levels(
     counting = tables.take(slice(-1, None)).deviance(expected[-1])[0]
     for test in np.flatnonzero(_p_value(counting / (1 + extra), extra / (1 + extra), baseline) <= limit):
         least = floor(int(test))
-        # A crossed table is given its margins, which already hold the clump; a few clumps then decide all of it.
-        crossed = least.clump * growth[test] if len(tables.cells) == 4 else 0.0
-        extra[test] = max(extra[test], least.extra(variance[-1, test], rows), crossed)
+        # A crossed table's margins already hold a large clump, which then decides the whole table.
+        scale = growth[test] if len(tables.cells) == 4 else 1.0
+        extra[test] = least.raised(extra[test], variance[-1, test], baseline.weights @ variance[:, test], rows, scale)
     strength = counting / (1 + extra)
     return expected[-1], strength, _p_value(strength, extra / (1 + extra), baseline)
 

@@ -27,6 +27,8 @@ class Window:
         self.batches = counts.batches[self.first : entry + 1]
         self.batch, self.rows, self.version = self.batches[-1], int(counts.rows[entry]), int(counts.versions[entry])
         self.past = [alert for alert in past if self.batches[0] <= alert.batch < self.batch]
+        latest = {alert.id: alert for alert in past if alert.batch < self.batch}
+        self.open = [alert for alert in latest.values() if alert.status != "resolved"]
         learned = [alert for alert in self.past if is_learned(alert) and alert.status != "resolved"]
         #: The baseline of the batch's size, and that of its shares, in which earlier empty batches have no part.
         self.volume = self._baseline([alert for alert in learned if alert.kind == "volume"])
