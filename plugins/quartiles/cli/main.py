@@ -1,5 +1,6 @@
 """The `quartiles` command, and its exit statuses: 0 done, 1 a failed check or run, 2 bad input."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -28,8 +29,13 @@ def quartiles() -> None:
 
 
 def main() -> None:
+    # Importing dbt makes a million objects that all stay alive. Scanning them again and again, and once more at exit,
+    # takes a fifth of a short command's time.
+    gc.set_threshold(200_000)
     try:
         quartiles(prog_name="quartiles")
     except (InputError, RunError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()

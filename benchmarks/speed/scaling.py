@@ -1,0 +1,54 @@
+"""How each step grows with attributes, groups, batches and the size of the dbt project."""
+
+import resource
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.speed.running import FIRST_DAY, timed
+from quartiles.analysis.merging import merge_clusters
+from quartiles.expectations.checking import run_checks
+from quartiles.report.page import render_report
+
+USUAL = {"attributes": 5, "groups": 1, "batches": 100, "models": 0}
+CASES = [
+    {},
+    *({"attributes": n} for n in (2, 8, 12)),
+    *({"groups": n} for n in (100, 10_000)),
+    *({"batches": n} for n in (30, 3_000)),
+    {"models": 500},
+]
+
+
+def measure(sandbox, attributes, groups, batches, models, rows=1_000_000):
+    """Seconds for each step on `rows` correlated rows, and the gigabytes that the process came to."""
+    rng = np.random.default_rng(0)
+    values = np.exp(rng.normal(size=(rows, attributes)) + rng.normal(size=(rows, 1)))
+    frame = pd.DataFrame(values).add_prefix("x")
+    names = list(frame)
+    days = pd.to_timedelta(np.arange(rows) * batches // rows, unit="D")
+    sandbox.load_frame("t", frame.assign(shop=rng.integers(groups, size=rows), happened=FIRST_DAY + days))
+    sandbox.define("s", "t", attributes=names, time="happened", group_by=["shop"] if groups > 1 else None)
+    for number in range(models):
+        sandbox.write(f"models/others/model_{number}.sql", f"select {number} as number")
+    with sandbox.project():
+        pass  # dbt saves its parse
+
+    def day(before_the_end):
+        return FIRST_DAY + timedelta(days=batches - before_the_end)
+
+    def open_and_close():
+        with sandbox.open("s"):
+            pass
+
+    seconds = {"open": timed(open_and_close)}
+    with sandbox.open("s") as s:
+        seconds["first run"] = timed(s.run, day(batches * 2 // 3))
+        seconds["catch up"] = timed(s.run, day(1))
+        seconds["daily run"] = timed(s.run, day(0))
+        seconds["check"] = timed(run_checks, s)
+        seconds["merge"] = timed(lambda: merge_clusters(s.tables.grid(), s.tables.clusters(), 8))
+        seconds["report"] = timed(render_report, s)
+        seconds["recluster"] = timed(s.build, day(0), recluster=True)
+    return seconds | {"GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6}
