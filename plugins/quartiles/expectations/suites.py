@@ -35,7 +35,7 @@ def open_context(folder: Path) -> AbstractDataContext:
 
 
 def load_suite(context: AbstractDataContext, name: str) -> gx.ExpectationSuite:
-    """As `context.suites.get`, which drops an expectation whose class is not imported or whose settings are bad."""
+    """As `context.suites.get`, which drops an expectation whose class is not imported, and raises nothing."""
     store = context.expectations_store
     names = [".".join(key.to_tuple()) for key in store.list_keys()]
     if name not in names:
@@ -48,7 +48,7 @@ def load_suite(context: AbstractDataContext, name: str) -> gx.ExpectationSuite:
     if lost := Counter(expectation["type"] for expectation in saved["expectations"]) - loaded:
         raise InputError(
             f"The suite {name!r} lost {', '.join(sorted(lost))} as it was loaded. "
-            "Import that expectation's class first, or correct its settings."
+            "Import that expectation's class first."
         )
     if not loaded:
         raise InputError(f"The suite {name!r} is empty, so it would check nothing. Add an expectation to it.")

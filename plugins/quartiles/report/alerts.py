@@ -103,4 +103,4 @@ class Alerts:
         batches = sorted(points)
         batches = batches[max(batches.index(shown.batch) + 1 + AFTER - MOST, 0) :][:MOST]
         series = [[batch_text(batch), *points[batch], shown.opened <= batch <= until] for batch in batches]
-        return Card(listed, shown, until, grid, {"type": "alert", "severity": shown.severity, "points": series})
+        return Card(listed, shown, until, grid, {"type": "observed", "severity": shown.severity, "points": series})

@@ -30,7 +30,8 @@ function onTime(field, width, domain) {
   const days = (domain[1] - domain[0]) / 864e5;
   const format = days < 3 ? "%b %-d, %H:%M" : days < 400 ? "%b %-d" : "%b %Y";
   const tickCount = Math.max(2, Math.min(Math.round(width / 110), days < 3 ? 6 : Math.floor(days)));
-  return { field, type: "temporal", scale: { type: "utc", domainMin: domain[0], domainMax: domain[1] }, axis: { format, tickCount } };
+  // Plain numbers would be wrapped in datetime(), which Vega's interpreter takes for years.
+  return { field, type: "temporal", scale: { type: "utc", domain: { expr: `[${domain}]` } }, axis: { format, tickCount } };
 }
 
 function timeline({ volume, alerts, versions }, width) {
@@ -68,12 +69,12 @@ function timeline({ volume, alerts, versions }, width) {
       },
       { data: { values: refits }, mark: { type: "rule", strokeDash: [3, 3], color: colour("muted") } },
       { data: { values: refits }, mark: { type: "text", y: 0, dy: -7, fontSize: 11, color: colour("muted") }, encoding: { text: { field: "text" } } },
-    ],
+    ].filter((layer) => layer.data.values.length),
   };
   return { spacing: 8, vconcat: marks.length ? [lanes, sizes] : [sizes] };
 }
 
-function alert({ severity, points }, width) {
+function observed({ severity, points }, width) {
   const values = points.map(([batch, size, usual, isOpen]) => ({
     batch: shown(batch), size, usual, isOpen, observed: count(size), expected: count(usual),
   }));
@@ -112,7 +113,7 @@ function shares({ batches, bins }, width) {
       },
       { data: { values: cuts }, mark: { type: "rule", color: "white", opacity: 0.7 }, encoding: { y } },
       { data: { values: cuts }, mark: { type: "rule", strokeDash: [4, 3], color: colour("ink") }, encoding: { y } },
-    ],
+    ].filter((layer) => layer.data.values.length),
   };
 }
 
@@ -184,7 +185,7 @@ function flows({ links }, width) {
   };
 }
 
-const SPECIFICATIONS = { timeline, alert, shares, boundaries, moves, flows };
+const SPECIFICATIONS = { timeline, observed, shares, boundaries, moves, flows };
 
 function showAlert(id) {
   const card = document.getElementById(`alert-${id}`);

@@ -1,0 +1,19 @@
+from datetime import datetime
+
+from playwright.sync_api import expect
+
+from tests.support.manual import flights_project, run_examples
+
+
+def test_the_examples_show_the_blizzard(tmp_path, monkeypatch, show):
+    monkeypatch.chdir(flights_project(tmp_path, datetime(2013, 2, 9)).dir)
+    results, variables = run_examples("report.md")
+    assert [result.stdout for result in results] == ["Wrote flights.html.\n", "Wrote review.html.\n"]
+    assert "<h1>Departures from New York</h1>" in variables["html"]
+    assert "no source rows" in (tmp_path / "flights.html").read_text(encoding="utf-8")
+
+    page = show((tmp_path / "review.html").read_text(encoding="utf-8"))
+    expect(page.locator("#now .alert").first).to_contain_text("missing")
+    expect(page.locator("#now .alert").first).to_contain_text("3 example rows")
+    expect(page.locator("#merged tbody tr:has(.marker)")).to_have_count(6)
+    expect(page.locator("#comparison")).to_contain_text("k-means")
