@@ -14,9 +14,6 @@ from quartiles.core.alerts import Alert, Verdict
 from quartiles.core.policy import Policy
 from quartiles.monitor.judge import history_length, judge
 
-#: Each seed breaks at most about this many batches, and at most every fourth.
-FAULTY_BATCHES = 85
-
 
 def live(verdict: Verdict) -> list[Alert]:
     return [alert for alert in verdict.alerts if alert.status != "resolved"]
@@ -52,10 +49,13 @@ class Replay:
         #: By peer and judged batch.
         self.flags = [[peer.flags(e, values[e]) for e in range(series.warm_up, len(values))] for peer in self.peers]
 
-    def on_clean_history(self, fault: Fault, seeds: int) -> Outcome:
-        """A fault is caught by an alert, other than drift, that the untouched batch lacked; by a peer likewise."""
+    def on_clean_history(self, fault: Fault, seeds: int, batches: int = 85) -> Outcome:
+        """A fault is caught by an alert, other than drift, that the untouched batch lacked; by a peer likewise.
+
+        Each seed breaks every fourth batch, or about `batches` of them if that is fewer.
+        """
         outcome, start = Outcome(), self.series.warm_up
-        step = max(4, len(self.verdicts) // FAULTY_BATCHES | 1)
+        step = max(4, len(self.verdicts) // batches | 1)
         for seed in range(seeds):
             random = np.random.default_rng(seed)
             for entry in range(start + seed % step, len(self.frames), step):

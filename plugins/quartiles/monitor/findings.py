@@ -23,6 +23,8 @@ class Finding:
     is_cluster: bool = False
     #: Words to add to the label.
     remark: str = ""
+    #: The misplaced rows in all, where the region holds only a part of them.
+    scattered: float = 0.0
     #: Other attributes that moved with these.
     also: tuple[str, ...] = ()
 

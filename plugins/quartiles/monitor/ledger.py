@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from quartiles.core.alerts import Alert, Status
+from quartiles.core.grid import MISSING
 from quartiles.core.regions import Region
 from quartiles.monitor.causes import causes, overlap
 from quartiles.monitor.drift import drift
@@ -126,11 +127,17 @@ class Ledger:
 
 def _may_be_same_cause(alert: Alert, own: Finding, cause: Finding) -> bool:
     """Whether an alert that goes on covers `cause` too."""
+    if _has_missing(cause.region) != _has_missing(alert.region):
+        return False
     if cause.region == alert.region or (len(own.names) == 2 and cause.region.names == alert.region.names):
         return True
-    if own.is_cluster and not cause.is_cluster and not overlap(alert.region, cause.region):
+    if own.is_cluster and len(cause.region.names) == 1 and not overlap(alert.region, cause.region):
         return False
     return bool(own.names & cause.names) and cause.strength <= ESCALATION * max(own.strength, alert.memory["strength"])
+
+
+def _has_missing(region: Region) -> bool:
+    return any(bands == (MISSING,) for _, bands in region.spans)
 
 
 def _is_echo(alert: Alert, own: Finding, finding: Finding) -> bool:

@@ -1,6 +1,7 @@
 """Rows in all of a pair's unlikely combinations at once: a bad join scatters a few rows into each."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -61,8 +62,10 @@ class _Pair:
         for surprise in assess(tables.take(slice(None), tests), baseline, limit * LINGER, self._floor, robust=True):
             rows, expected, doubt, strength = surprise.figures(limit)
             if rows > expected:
-                spans, rows, expected = self._fullest(unrelated[-1], self.levels[tests[surprise.test]])
-                yield finding(self.sample, spans, rows, expected, doubt, strength)
+                fullest = self._fullest(unrelated[-1], self.levels[tests[surprise.test]])
+                found = finding(self.sample, *fullest, doubt, strength)
+                remark = f"among {rows} rows in unlikely combinations of the two" if rows > found.observed else ""
+                yield replace(found, scattered=rows - expected, remark=remark)
 
     def _floor(self, _: int) -> Floor:
         """A small extra in the populated regions is their shares moving, not clumps, and says nothing of these."""

@@ -109,7 +109,8 @@ def _test_levels(
         least = floor(int(test))
         # A crossed table's margins already hold a large clump, which then decides the whole table.
         scale = growth[test] if len(tables.cells) == 4 else 1.0
-        extra[test] = least.raised(extra[test], variance[-1, test], baseline.weights @ variance[:, test], rows, scale)
+        evidence = float(baseline.weights @ variance[:, test])
+        extra[test] = least.raised(extra[test], variance[-1, test], evidence, rows, scale)
     strength = counting / (1 + extra)
     return expected[-1], strength, _p_value(strength, extra / (1 + extra), baseline)
 

@@ -12,11 +12,14 @@ from quartiles.core.policy import Every
 from quartiles.monitor.baseline import TIMES, Baseline
 from quartiles.monitor.findings import Finding
 from quartiles.monitor.lookup import Lookup
+from quartiles.monitor.tables import TINY, deviance
 
 #: A change that is undone within this many times `Times.new_normal` was an incident after all.
 UNDO_PERIODS = 4
 #: It is undone for good once this many batches in a row are as they were before it.
 UNDO_BATCHES = 3
+#: A small count is often low by chance. To be back, it must be this far from the changed level.
+UNDO_DEVIANCE = 12
 
 
 class Window:
@@ -39,18 +42,20 @@ class Window:
         return alert.memory["age"] >= self.times.new_normal
 
     def is_monthly(self, finding: Finding) -> bool:
-        """Whether the same day of the last two months, counted from their start or their end, was much the same."""
+        """Whether the same day of the last two months, counted from their start or their end, stood out likewise."""
         if self.every != "day":
             return False
         for shift in (timedelta(0), timedelta(days=1)):
             days = [self.batch + shift - pd.DateOffset(months=months) - shift for months in (2, 1)]
             if days[0] < self.batches[0]:
                 continue
-            entries = self.first + np.array([self._positions(day).start for day in days])
-            rows = self.lookup.region_rows(finding.region, entries)
-            scale = self.lookup.counts.rows[entries] / self.rows if finding.region.spans else np.ones(2)
-            if (scale > 0).all() and (abs(rows / scale - finding.observed) < abs(finding.excess) / 2).all():
-                return True
+            # Each is set against the week after it, or an ordinary day could pass for a monthly event.
+            entries = self.first + np.array([self._positions(day).start + later for day in days for later in (0, 7)])
+            scale = self.lookup.counts.rows[entries] / self.rows if finding.region.spans else np.ones(4)
+            if scale.all():
+                rows = self.lookup.region_rows(finding.region, entries) / scale
+                if (abs(rows[::2] - rows[1::2] - finding.excess) < abs(finding.excess) / 2).all():
+                    return True
         return False
 
     def _positions(self, batch: datetime) -> slice:
@@ -91,11 +96,12 @@ class Window:
         events = [event for event in events if event.region == alert.region]
         total = max(sum(self.lookup.counts.rows[self.first + self._positions(e.batch).start] for e in events), 1)
         usual, changed = sum(e.expected for e in events) / total, sum(e.observed for e in events) / total
-        entries = entries[rows > 0]
+        entries, rows = entries[rows > 0], rows[rows > 0]
         if not len(entries):
             return None
-        shares = self.lookup.region_rows(alert.region, entries) / rows[rows > 0]
-        is_back = abs(shares - usual) < abs(shares - changed) / 2
+        found = self.lookup.region_rows(alert.region, entries).astype(float)
+        is_back = abs(found - usual * rows) < abs(found - changed * rows) / 2
+        is_back &= deviance(found, changed * rows + TINY) > UNDO_DEVIANCE
         for position in np.flatnonzero(is_back):
             run = is_back[position : position + UNDO_BATCHES]
             if run.all() and (len(run) == UNDO_BATCHES or entries[-1] == self.entry):
