@@ -1,6 +1,6 @@
-"""The report as a tab of each DAG in Airflow's UI. Every Airflow process imports this, so it imports next to nothing."""
+"""The report as a tab of each DAG in Airflow's UI. Every Airflow process imports this, so the app loads later."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from airflow.plugins_manager import AirflowPlugin
 
@@ -13,8 +13,8 @@ async def _app(scope: Any, receive: Any, send: Any) -> None:
 
 class QuartilesPlugin(AirflowPlugin):
     name = "quartiles"
-    fastapi_apps: ClassVar[list[Any]] = [{"name": "Quartiles", "app": _app, "url_prefix": "/quartiles"}]
+    fastapi_apps = [{"name": "Quartiles", "app": _app, "url_prefix": "/quartiles"}]  # noqa: RUF012
     # The link is relative to the UI's base, which need not be the server's root.
-    external_views: ClassVar[list[Any]] = [
+    external_views = [  # noqa: RUF012
         {"name": "Quartiles", "href": "quartiles/dags/{DAG_ID}", "destination": "dag", "url_route": "quartiles"}
     ]

@@ -1,4 +1,4 @@
-"""The plugin's pages. Airflow leaves a plugin's app open to anyone, so this one asks for the DAG's permission itself."""
+"""The plugin's pages. Airflow leaves a plugin's app open to anyone, so this one checks the DAG's permission."""
 
 import asyncio
 from typing import Any
@@ -51,7 +51,7 @@ async def report_page(dag_id: str, task_id: str) -> HTMLResponse:
 
 
 def _is_allowed() -> bool:
-    """A dbt project is code. Under LocalExecutor, tasks run with Airflow's own settings anyway, so nothing is gained."""
+    """A dbt project is code. Under LocalExecutor, a DAG's code already runs with Airflow's own settings."""
     return conf.getboolean("quartiles", "report_page", fallback=conf.get("core", "executor") == "LocalExecutor")
 
 

@@ -29,7 +29,7 @@ def locate(dag_id: str, task_id: str) -> Place | None:
     task = next((task for task in _tasks(dag_id) if task.task_id == task_id), None)
     if task is None:
         return None
-    fields = {field: getattr(task, field, None) for field in _FIELDS}
+    fields: dict[str, Any] = {field: getattr(task, field, None) for field in _FIELDS}
     if templated := [field for field, value in fields.items() if "{{" in str(value) or "{%" in str(value)]:
         rendered = _last_rendered(dag_id, task_id)
         fields |= {field: rendered.get(field) for field in templated}

@@ -57,7 +57,7 @@ class ExpectBoundariesToMoveLittle(SegmentationExpectation):
         if moves.empty:
             return Outcome(True, None, "no earlier boundaries to compare with")
         words = ", ".join(
-            f"{name} {move:.2f}" if move < np.inf else f"{name} without bound" for name, move in moves.items()
+            f"{name} {move:.3g}" if move < np.inf else f"{name} without bound" for name, move in moves.items()
         )
         finite = moves.clip(upper=np.finfo(float).max)  # JSON has no infinity
         details = {"move": finite.to_dict(), "unexpected": moves.index[moves > self.max_move].tolist()}

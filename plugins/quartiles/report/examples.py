@@ -25,10 +25,11 @@ class Examples:
 
 def examples(sources: Sources, cards: Sequence[Card], clusters: Sequence[Row], size: int) -> dict[str, Examples]:
     """By alert id and by marker. An entity table has no past, so its rows are those in the region today."""
+    definitions = sources.versions.set_index("version")["definition"]
     found = {
         card.shown.id: _read(sources, card.shown.version, card.shown.batch, card.shown.region, card.shown.group, size)
         for card in cards[:ALERTS]
-        if sources.grid_of(card.shown.version).names == sources.grid.names
+        if definitions[card.shown.version] == definitions.iloc[-1]
     }
     populated = [row for row in clusters if row.rows and row.last_batch]
     new, rare = ([row for row in populated if flag in row.flags] for flag in ("new", "rare"))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from quartiles.analysis.merging import Merging, Segment, merge_clusters
 from quartiles.core.alerts import batch_text
-from quartiles.report.segments import segment_names
+from quartiles.report.segments import segments_of
 from quartiles.report.sources import Sources
 
 RUNS = 30
@@ -53,7 +53,7 @@ def flows(sources: Sources, merging: Merging | None) -> Flows | None:
     ends = pd.DataFrame({"rows": own["row_count"]})
     for end, column, outside in (("source", "from_marker", "(arrived)"), ("target", "marker", "(left)")):
         markers = own[column].dropna()
-        ends[end] = pd.Series(segment_names(sources.grid, patterns, markers), markers.index, dtype=object)
+        ends[end] = pd.Series(segments_of(sources.grid, patterns, markers), markers.index, dtype=object)
         ends[end] = ends[end].fillna(outside)
     is_within = ends["source"] == ends["target"]
     links = ends[~is_within].groupby(["source", "target"])["rows"].sum().reset_index().to_dict("records")

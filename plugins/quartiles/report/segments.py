@@ -13,7 +13,7 @@ from quartiles.report.sources import Sources
 OTHER = "other"
 
 
-def segment_names(grid: Grid, patterns: Mapping[str, str], markers: Iterable[str]) -> list[str]:
+def segments_of(grid: Grid, patterns: Mapping[str, str], markers: Iterable[str]) -> list[str]:
     """As in the `segments` model: a marker belongs to the first pattern that holds it."""
     markers = list(markers)
     # The last pattern that holds a marker is its owner, so they go in backwards.
@@ -30,7 +30,7 @@ def named_segments(sources: Sources) -> list[Segment]:
     grid, patterns, clusters = sources.grid, sources.definition.settings["segments"], sources.populated
     if not patterns:
         return []
-    rows = clusters["rows"].groupby(np.array(segment_names(grid, patterns, clusters["marker"]))).sum()
+    rows = clusters["rows"].groupby(np.array(segments_of(grid, patterns, clusters["marker"]))).sum()
     rest = {OTHER: "in no named segment", INCOMPLETE: "in no named segment, and missing a value"}
     return [
         *(Segment(name, own, pattern_label(grid, own), int(rows.get(name, 0))) for name, own in patterns.items()),

@@ -101,7 +101,7 @@ function shares({ batches, bins }, width) {
   const cuts = bins.slice(0, -1).map((bin) => ({ share: (below += bin.fit) })).filter((cut) => cut.share < 0.995);
   const y = amount("share", { scale: { domain: [0, 1] }, axis: { format: "%", values: [0, 0.5, 1], grid: false } });
   return {
-    ...fitted(width, 160),
+    ...fitted(width, Math.max(160, bins.length * 28)),
     layer: [
       {
         data: { values }, mark: { type: "area", interpolate: batches.length > 100 ? "linear" : "step" },
@@ -120,7 +120,7 @@ function shares({ batches, bins }, width) {
 function boundaries({ isTime, points }, width) {
   const values = points.map((point) => ({ ...point, name: `v${point.version}`, "top of": point.token, boundary: point.text }));
   return {
-    ...fitted(width, 160), data: { values },
+    ...fitted(width, Math.max(160, new Set(points.map((point) => point.token)).size * 32)), data: { values },
     mark: { type: "line", color: colour("blue"), strokeWidth: 1.5, point: { color: colour("blue"), size: 40 } },
     encoding: {
       x: { field: "name", type: "ordinal", sort: { field: "version", op: "min" } },
