@@ -60,7 +60,7 @@ def _candidates(ratio: Floats, hits: Floats, chances: Floats, shrink: Floats, ba
     for cycle in baseline.times.cycles:
         if baseline.entries[-1] - baseline.entries[0] >= 2 * cycle:
             places = (baseline.entries - baseline.entries[-1]) % cycle
-            seen, due = (_sum_of_others(values, places, cycle) for values in (hits, ratio * chances))
+            seen, due = (_sum_of_others(values, places) for values in (hits, ratio * chances))
             ratios.append(ratio * (seen + shrink) / (due + shrink))
     yield from ratios[1:]
     for half_life in HALF_LIVES:
@@ -69,9 +69,9 @@ def _candidates(ratio: Floats, hits: Floats, chances: Floats, shrink: Floats, ba
             yield base * seen / (_sum_of_earlier(base * chances, half_life) + shrink)
 
 
-def _sum_of_others(values: Floats, places: Positions, cycle: int) -> Floats:
-    totals = (np.arange(cycle)[:, None] == places) @ values
-    return np.maximum(totals[places] - values, 0)
+def _sum_of_others(values: Floats, places: Positions) -> Floats:
+    slots = (places[:, None] * values.shape[1] + np.arange(values.shape[1])).ravel()
+    return np.maximum(np.bincount(slots, values.ravel())[slots].reshape(values.shape) - values, 0)
 
 
 def _sum_of_earlier(values: Floats, half_life: float) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from quartiles.core.grid import MISSING
 from quartiles.monitor.dispersion import Floor
 from quartiles.monitor.findings import LINGER, Finding
 from quartiles.monitor.sample import Sample
@@ -36,10 +37,12 @@ class _Pair:
 
     def __init__(self, sample: Sample, positions: tuple[int, int]) -> None:
         self.sample, self.positions, weights = sample, positions, sample.baseline.weights
-        self.table = sample.pair(*positions)[:, 1:, 1:]
-        self.firsts, seconds = np.einsum("bij->bi", self.table), np.einsum("bij->bj", self.table)
-        self.seconds = seconds / (seconds.sum(axis=1, keepdims=True) + TINY)
-        self.rows = np.einsum("b,bij->ij", weights, self.table)
+        whole = sample.pair(*positions)
+        self.table = whole[:, 1:, 1:]
+        self.firsts = (sample.histogram(positions[0]) - whole[:, :, MISSING])[:, 1:]
+        seconds = (sample.histogram(positions[1]) - whole[:, MISSING])[:, 1:]
+        self.seconds = seconds / (np.einsum("bj->b", seconds)[:, None] + TINY)
+        self.rows = np.tensordot(weights, whole, 1)[1:, 1:]
         self.room = (weights * self.firsts.T) @ self.seconds
         self.lift = (self.rows + LIFT_PRIOR) / (self.room + LIFT_PRIOR)
         rooms = np.array([self.room[self.lift < level].sum() for level in UNLIKELY])

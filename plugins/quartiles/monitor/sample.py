@@ -19,10 +19,10 @@ class Sample:
         self._floors: dict[tuple[int, ...], Floor] = {}
 
     def histogram(self, position: int) -> Floats:
-        return self.lookup.histograms[position][self.baseline.entries].astype(float)
+        return self.lookup.histograms[position].take(self.baseline.entries, axis=0).astype(float)
 
     def pair(self, i: int, j: int) -> Floats:
-        return self.lookup.counts.pairs[i, j][self.baseline.entries].astype(float)
+        return self.lookup.counts.pairs[i, j].take(self.baseline.entries, axis=0).astype(float)
 
     def floor(self, positions: Sequence[int]) -> Floor:
         """For a region on these attributes."""
