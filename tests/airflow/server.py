@@ -78,8 +78,11 @@ class AirflowServer:
         self.wait_for(self._is_up, "the API server")
         self.api = self.client("admin")
         if scheduler:
-            self._spawn("dag-processor")
-            self._spawn("scheduler", "--skip-serve-logs")
+            self.start_scheduler()
+
+    def start_scheduler(self):
+        self._spawn("dag-processor")
+        self._spawn("scheduler", "--skip-serve-logs")
 
     def client(self, user=None):
         """An HTTP client for the server's root, signed in as `user` if one is given."""

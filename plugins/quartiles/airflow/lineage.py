@@ -53,7 +53,7 @@ class Datasets:
         facets: dict[str, Any] = {"segments": marker, "clusters": marker, "boundaries": version if self.version else {}}
         return OperatorLineage(
             inputs=[InputDataset(self.namespace, self.source)],
-            outputs=[OutputDataset(self.namespace, name, facets.get(m, {})) for m, name in self.models.items()],
+            outputs=[OutputDataset(self.namespace, name, facets=facets.get(m, {})) for m, name in self.models.items()],
         )
 
     def checked(self, checks: Sequence[Mapping[str, Any]], *, stops: bool) -> Any:

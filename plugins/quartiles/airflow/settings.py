@@ -55,6 +55,8 @@ class ReclusterRule:
                 f"{schedule!r} is no recluster schedule. Give a cron expression such as '@monthly', "
                 "or a positive timedelta."
             )
+        if not isinstance(self.param, str | None):
+            raise InputError(f"param is {self.param!r}. Give the name of a DAG parameter, such as 'recluster'.")
         if batches is not None and (type(batches) is not int or batches < 1):
             raise InputError(f"drift_batches is {batches!r}. Give a whole number of batches, 1 or more.")
 

@@ -1,6 +1,7 @@
 """The demo's folder: copies of the examples, the warehouse, an Airflow of its own, and the logs."""
 
 import glob
+import json
 import shutil
 import zipfile
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ import duckdb
 
 from quartiles import bundled
 from quartiles.errors import InputError
+from quartiles.pipeline.nodes import jinja_literal
 from quartiles.pipeline.scaffold import install_package
+from quartiles.writing import write_text
 
 _MARK = ".quartiles-demo"
 _NOT_COPIED = ("target", "logs", "dbt_packages", "package*.yml", ".user.yml", "*.duckdb*", "__pycache__")
@@ -60,8 +63,15 @@ class DemoFolder:
             for copy in (self.project, self.dags):
                 shutil.copytree(bundled.ROOT / copy.name, copy, ignore=shutil.ignore_patterns(*_NOT_COPIED))
             install_package(self.project)
+            self._pin_warehouse()
         except OSError as error:
             raise InputError(f"Cannot set up {self.root}: {error}. Give another folder with --dir.") from error
+
+    def _pin_warehouse(self) -> None:
+        """With its full path in the profile, commands find the warehouse from any working directory."""
+        profile, path = self.project / "profiles.yml", str(self.warehouse)
+        quoted = json.dumps(f"{{{{ {jinja_literal(path)} }}}}" if "{" in path else path, ensure_ascii=False)
+        write_text(profile, profile.read_text(encoding="utf-8").replace(self.warehouse.name, quoted))
 
     def load_flights(self) -> int:
         """Load the source of the example project, and return its rows."""

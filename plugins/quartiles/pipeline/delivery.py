@@ -6,13 +6,13 @@ each channel has got with each alert. Their `status` is one of these:
 - `opened`, `resolved`: this was sent;
 - `owed`: a send was about to be tried, so the alert is sent in the end even if it is over by then;
 - `withheld`: the alert ended, and the channel is not to hear of it;
-- `subscribed`, with no alert: the channel's first run. What was over by then is withheld.
+- `subscribed`, with no alert: the channel's first run. What had ended over a week before it is withheld.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from quartiles.core.alerts import SEVERITIES, Alert, Severity
@@ -22,6 +22,8 @@ from quartiles.warehouse.journal import utc_now
 
 #: Few enough for the longest statement that any engine takes.
 _ENTRIES_AT_ONCE = 300
+#: A new channel hears of alerts that came and went, if they ended no longer than this before the last judged batch.
+RECENT = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,14 @@ class Outbox:
     ) -> list[Notice]:
         """What to send now, the gravest first. What was recorded with the note `repeat` counts as not sent."""
         states = self._states(channel, repeat)
+        since = datetime.min if states else (self._journal.last_judged() or datetime.max) - RECENT
         notices, withheld = [], []
         for alert_id, life in self._lives.items():
             state = states.get(alert_id)
             if state in ("resolved", "withheld"):
                 continue
             notice = self._notice(life, state, severities)
-            if notice and (states or not notice.ended):
+            if notice and (notice.ended or since) >= since:
                 notices.append(notice)
             elif life[-1].status == "resolved":
                 withheld.append((alert_id, "withheld"))

@@ -1,0 +1,58 @@
+"""Every example of docs/airflow.md, run as it stands."""
+
+import re
+import shutil
+
+import pytest
+from airflow.sdk import Connection
+
+from quartiles import bundled
+from quartiles.airflow.environment import connection_variables, open_in_project
+from quartiles.pipeline.initializing import initialize
+from tests.airflow.shop import ROWS_A_DAY, Shop, day
+
+PAGE = (bundled.ROOT / "docs" / "airflow.md").read_text(encoding="utf-8")
+DAGS = {re.search(r'DAG\("(\w+)"', code)[1]: code for code in re.findall("```python\n(.*?)```", PAGE, re.DOTALL)}
+[PROFILE] = re.findall("```yaml\n(.*?)```", PAGE, re.DOTALL)
+
+
+@pytest.fixture
+def beside_the_dags(airflow_home):
+    yield airflow_home / "dbt"
+    shutil.rmtree(airflow_home / "dbt")
+
+
+@pytest.mark.parametrize("dag_id", sorted(set(DAGS) - {"orders_with_cosmos"}))
+def test_an_example_runs(dag_id, shop, beside_the_dags, dags, inboxes):
+    shop.load(missing={"amount": [40]})
+    shop.run(40)
+    shutil.copytree(shop.dir, beside_the_dags, ignore=shutil.ignore_patterns("*.duckdb"))
+    run = dags.run(dags.load(DAGS[dag_id]), day(41))
+
+    assert run.run.state == "success"
+    assert len(inboxes.mail) == len(inboxes.slack) == (dag_id == "orders_with_alerts")
+
+
+def test_the_group_follows_cosmos_in_a_project_that_init_set_up(beside_the_dags, dags):
+    shop = Shop(beside_the_dags)
+    shop.load()
+    for folder in ("dbt_packages", "macros", "snapshots", "models/order_size"):
+        shutil.rmtree(shop.dir / folder)
+    for file in ("dbt_project.yml", "profiles.yml"):
+        shop.write(file, (shop.dir / file).read_text().replace("sandbox", "shop"))
+    shop.write("models/paid_orders.sql", "select * from {{ source('raw', 'orders') }}")
+    initialize("order_size", "paid_orders", {"attributes": ["amount", "items"], "time": "ordered_at"}, shop.dir)
+    run = dags.run(dags.load(DAGS["orders_with_cosmos"]), day(40))
+
+    assert run.states == dict.fromkeys(("paid_orders_run", "build", "check", "alert", "done"), "success")
+    with shop.open("order_size") as segmentation:
+        assert segmentation.tables.clusters()["rows"].sum() == 40 * ROWS_A_DAY
+
+
+def test_the_profile_reads_a_connection(shop, tmp_path):
+    (tmp_path / "profiles.yml").write_text(PROFILE.replace("shop:", "sandbox:"))
+    fields = {"host": "127.0.0.1", "port": 1, "login": "etl", "password": "it's {{ 007 }}", "schema": "sales"}
+    variables = connection_variables(Connection(conn_id="warehouse", conn_type="postgres", **fields))
+    with open_in_project("order_size", shop.dir, tmp_path, None, variables) as segmentation:
+        found = segmentation.project.adapter.config.credentials
+    assert [found.host, found.port, found.user, found.password, found.database] == list(fields.values())
