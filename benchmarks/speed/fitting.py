@@ -79,6 +79,5 @@ def fit_and_tag(sandbox, rows, repeats, slow_peers):
     print(f"{rows:,} rows:", ", ".join(f"{model} {took:.2f} s" for model, took in seconds.items()))
     stateful = seconds["s_boundaries"] + seconds["s_segments"]
     for peer in [peer for peer in ("native_tag", "by_ntile", "by_qcut") if peer in seconds]:
-        print(
-            f"{peer}: {seconds[peer] / stateful:.1f}x boundaries and segments, {seconds[peer] / seconds['by_tag']:.1f}x tag"
-        )
+        took = seconds[peer]
+        print(f"{peer}: {took / stateful:.1f}x boundaries and segments, {took / seconds['by_tag']:.1f}x tag")

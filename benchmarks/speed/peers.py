@@ -1,4 +1,4 @@
-"""What people write by hand. Each is a dbt table model, so that it pays the same overhead, and writes `id` and `marker`."""
+"""What people write by hand. Each is a dbt table model, so it pays the same overhead."""
 
 import time
 
@@ -19,7 +19,9 @@ def fit_sql(engine, source):
         return f"select {', '.join(f'{_NATIVE[engine].format(a)} as {a}_cuts' for a in ATTRIBUTES)} from {source}"
     return " union all ".join(
         f"""select '{a}' as attribute, place, cast({a} as double) as cut
-        from (select {a}, row_number() over (order by {a}) - 1 as place, count(*) over () - 1 as last_place from {source})
+        from (
+          select {a}, row_number() over (order by {a}) - 1 as place, count(*) over () - 1 as last_place from {source}
+        )
         where {" or ".join(f"place - last_place * {k} / 4 in (0, 1)" for k in (1, 2, 3))}"""
         for a in ATTRIBUTES
     )
@@ -27,7 +29,7 @@ def fit_sql(engine, source):
 
 def fit_and_tag_sql(source):
     tokens = [
-        f"case {' '.join(f'when {a} <= {a}_cuts[{k}] then {token!r}' for k, token in enumerate(['Q1', 'Q2', 'Q3'], 1))} "
+        f"case when {a} <= {a}_cuts[1] then 'Q1' when {a} <= {a}_cuts[2] then 'Q2' when {a} <= {a}_cuts[3] then 'Q3' "
         f"when {a} is not null then 'Q4' else 'X' end"
         for a in ATTRIBUTES
     ]

@@ -85,9 +85,8 @@ def processes(sandbox, repeats):
     print(pd.DataFrame({"seconds": least, "ratio": least / least.iloc[0]}).round(2))
     # January's boundaries have drifted by November, so the check fails; its time is what counts here.
     check = [quartiles, "check", "s"]
-    print(
-        f"check: {min(timed(subprocess.run, check, cwd=sandbox.dir, capture_output=True) for _ in range(repeats)):.2f} s"
-    )
+    seconds = min(timed(subprocess.run, check, cwd=sandbox.dir, capture_output=True) for _ in range(repeats))
+    print(f"check: {seconds:.2f} s")
 
     code = (
         "import time, airflow.sdk; from airflow.sdk import DAG, BaseOperator, TaskGroup; start = time.perf_counter()\n"

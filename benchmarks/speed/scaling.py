@@ -48,7 +48,7 @@ def measure(sandbox, attributes, groups, batches, models, rows=1_000_000):
         seconds["catch up"] = timed(s.run, day(1))
         seconds["daily run"] = timed(s.run, day(0))
         seconds["check"] = timed(run_checks, s)
-        seconds["merge"] = timed(lambda: merge_clusters(s.tables.grid(), s.tables.clusters(), 8))
+        seconds["merge"] = timed(lambda: merge_clusters(s.tables.grid(), s.tables.clusters(labels=False), 8))
         seconds["report"] = timed(render_report, s)
         seconds["recluster"] = timed(s.build, day(0), recluster=True)
     return seconds | {"GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6}

@@ -24,7 +24,8 @@ SHAPES = {
 _ROW_NUMBERS = {
     "duckdb": "select range as id from range({n})",
     "postgres": "select id from generate_series(0::bigint, {n} - 1) as id",
-    "trino": "select a * 1000 + b as id from unnest(sequence(0, {n} / 1000 - 1)) as x(a), unnest(sequence(0, 999)) as y(b)",
+    "trino": "select a * 1000 + b as id "
+    "from unnest(sequence(0, {n} / 1000 - 1)) as x(a), unnest(sequence(0, 999)) as y(b)",
     "spark": "select id from range({n})",
 }
 

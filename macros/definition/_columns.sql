@@ -28,11 +28,13 @@
 {% endmacro %}
 
 {% macro _source_columns(relation) %}
-  {%- if not execute or relation is string or relation.is_cte or quartiles._in_unit_test() or not load_relation(relation) -%}
+  {%- if not execute or relation is string or relation.is_cte or quartiles._in_unit_test() -%}
+    {{ return([]) }}
+  {%- elif not quartiles._is_building() and not relation.external and not load_relation(relation) -%}
     {{ return([]) }}
   {%- endif -%}
-  {#- Under `--empty` a ref is a subquery, which some adapters cannot describe. -#}
-  {{ return(adapter.get_columns_in_relation(load_relation(relation))) }}
+  {#- Under `--empty` and `--sample` a ref is a subquery, which some adapters cannot describe. -#}
+  {{ return(adapter.get_columns_in_relation(relation.replace(limit=none, event_time_filter=none))) }}
 {% endmacro %}
 
 {% macro _column(definition, found, name, role) %}

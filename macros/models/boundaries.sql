@@ -1,6 +1,10 @@
 {# Every version of a segmentation's boundaries, a row a bin. It only ever appends. #}
 {% macro boundaries(definition) -%}
   {%- set definition = quartiles._with_columns(quartiles._node(definition, is_history=true)) -%}
+  {%- if quartiles._is_building() and not definition.source_columns -%}
+    {%- do exceptions.raise_compiler_error(
+      'dbt finds no columns in ' ~ definition.relation ~ ', the source of ' ~ definition.name ~ '. Build it first, as a table or a view.') -%}
+  {%- endif -%}
   {%- set current = quartiles._stored_version(this) -%}
   {%- set as_of = quartiles._as_of() -%}
   {%- set asked = var('quartiles_recluster', []) -%}

@@ -17,7 +17,9 @@
     {%- do selected.append(tokens[loop.index0] ~ ' as ' ~ quartiles._bin_column(attribute)) -%}
     {%- do taken.append(attribute.name | lower ~ '_bin') -%}
   {%- endfor -%}
-  {{ return((quartiles._carried_columns(definition, taken) + selected) | join(',\n  ')) }}
+  {%- set carried = quartiles._carried_columns(definition, taken) -%}
+  {#- Where the source's columns are not known, ours go first: an engine that allows two of one name renames the second. -#}
+  {{ return((carried + selected if definition.source_columns else selected + carried) | join(',\n  ')) }}
 {% endmacro %}
 
 {% macro _bin_column(attribute) %}

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from quartiles.errors import InputError
+from quartiles.errors import InputError, RunError
 
 COLUMNS = {"id": "integer", "amount": "integer"}
 ROWS = [(n, n * 10) for n in range(1, 5)]
@@ -57,6 +57,29 @@ def test_tag_follows_its_rows_in_a_view_and_reads_ephemeral_models_and_ctes(sand
         for model in ("of_source", "of_ephemeral", "of_cte"):
             assert sandbox.rows(project, model, "id, marker") == [(1, "Q4"), (2, "Q3"), (3, "Q2"), (4, "Q1")]
         assert sandbox.rows(project, "of_source", "amount_bin", "id = 1") == [("Q4",)]
+
+
+def test_a_column_called_marker_never_takes_the_place_of_ours(sandbox):
+    sandbox.write("models/plain.sql", "select 1 as amount, 'mine' as marker, 'too' as source_marker")
+    sandbox.write("models/hidden.sql", "{{ config(materialized='ephemeral') }} select * from {{ ref('plain') }}")
+    for model in ("plain", "hidden"):
+        sandbox.write(f"models/{model}_tagged.sql", f"{{{{ quartiles.tag(ref('{model}'), ['amount']) }}}}")
+    with sandbox.project() as project:
+        project.build("plain+")
+        assert sandbox.rows(project, "plain_tagged", "marker, source_source_marker") == [("Q1", "mine")]
+        assert sandbox.rows(project, "hidden_tagged", "marker") == [("Q1",)]
+
+
+def test_a_source_that_is_a_file_keeps_its_types_and_one_that_is_absent_is_named(sandbox):
+    sandbox.define("s", "t", attributes=["amount"])
+    with sandbox.open("s") as s, pytest.raises(RunError, match="Build it first"):
+        s.build()
+    sandbox.write("t.csv", "amount\n" + "".join(f"{2**53 + n}\n" for n in range(4)))
+    table = f"{{name: t, config: {{meta: {{external_location: {sandbox.dir / 't.csv'}}}}}}}"
+    sandbox.write("models/sources.yml", f"sources: [{{name: raw, tables: [{table}]}}]")
+    with sandbox.open("s") as s:
+        s.build()
+        assert sandbox.rows(s.project, "s_segments", "marker") == [("Q1",), ("Q2",), ("Q3",), ("Q4",)]
 
 
 def test_an_unrelated_model_sends_no_query_of_the_package(sandbox):

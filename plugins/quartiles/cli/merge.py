@@ -33,7 +33,8 @@ def merge(
 
     with open_segmentation(name, **where) as segmentation:
         tables, has_own = segmentation.tables, "segments" in segmentation.definition.given
-        merging = merge_clusters(tables.grid(), tables.clusters(), k, method=merge_method, scale=scale, weights=weights)
+        grid, clusters = tables.grid(), tables.clusters(labels=False)
+    merging = merge_clusters(grid, clusters, k, method=merge_method, scale=scale, weights=weights)
     path = None if dry_run else write_named_segments(where["project_dir"], name, merging.patterns, replace=replace)
     if as_json:
         print_json({**asdict(merging), "file": path and str(path)})

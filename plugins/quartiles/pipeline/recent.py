@@ -17,7 +17,7 @@ SECONDS = {"date": 86_400, "timestamp": 1}
 
 def read_recent(tables: Tables, batches: int | None = None) -> Recent:
     """An entity table's last run, or an event table's last `batches` complete batches up to the last with rows."""
-    definition, grid, clusters = tables.definition, tables.grid(), tables.clusters()
+    definition, grid, clusters = tables.definition, tables.grid(), tables.clusters(labels=False)
     clusters = clusters.assign(**{name: pd.to_datetime(clusters[name]) for name in ("first_batch", "last_batch")})
     if definition.is_entity_table:
         entries = tables.entries()

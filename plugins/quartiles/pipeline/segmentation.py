@@ -46,9 +46,6 @@ class Segmentation:
 
     def build(self, as_of: datetime | None = None, *, recluster: bool = False, only: Sequence[str] = ()) -> int | None:
         """Build the segmentation's own nodes (or `only` those models), not its source, and return the version in force."""
-        source = self.definition.settings["relation"]
-        if not isinstance(source, str) and not source.is_cte and not self.project.exists(source):
-            raise RunError(f"The source of {self.name}, {source}, does not exist. Build it first, with `dbt build`.")
         variables = {"quartiles_as_of": in_utc(as_of).isoformat(), "quartiles_recluster": [self.name] * recluster}
         selector = " ".join(f"{self.name}_{model}" for model in only) or f"tag:quartiles_{self.name}"
         self.project.build(selector, variables)

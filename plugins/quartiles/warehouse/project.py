@@ -101,6 +101,15 @@ class Project:
                 rows, names = cursor.fetchall(), [column[0] for column in cursor.description]
         return pd.DataFrame.from_records(list(map(tuple, rows)), columns=[name.lower() for name in names])
 
+    def query_by_column(self, sql: str) -> pd.DataFrame:
+        """As `query`, for a result with no decimal in it. DuckDB hands whole columns over, many times faster."""
+        if self.adapter.type() != "duckdb":
+            return self.query(sql)
+        with self._connection():
+            frame = self.adapter.connections.add_query(sql, auto_begin=False)[1].df()
+        with_nulls = [name for name, dtype in frame.dtypes.items() if str(dtype).startswith("Int")]
+        return frame.astype(dict.fromkeys(with_nulls, "float64"))
+
     def execute(self, sql: str) -> None:
         with self._connection():
             self.adapter.connections.add_query(sql, auto_begin=True)

@@ -16,6 +16,7 @@ from quartiles.warehouse.frames import ALL_GROUPS, Entry, counts_from_frame, gri
 Condition = tuple[str, str, Any]
 _FREQUENCIES = {"hour": "h", "day": "D", "week": "W-MON", "month": "MS"}
 _COUNTS = ("version", "batch", "group_key", "kind", "marker", "row_count")
+_CLUSTERS = ("marker", "version", "row_count", "share_of_rows", "is_rare", "first_batch", "last_batch", "first_rows")
 _PAIRS = ("attribute_number", "band", "other_attribute_number", "other_band_rows")
 
 
@@ -28,7 +29,7 @@ class Tables:
         self, model: str, columns: Sequence[str] = ("*",), where: Sequence[Condition] = (), *, distinct: bool = False
     ) -> pd.DataFrame:
         relation = self.definition.relation(model)
-        return self.project.query(
+        return self.project.query_by_column(
             self.project.macro("_select", relation=relation, columns=columns, where=where, distinct=distinct)
         )
 
@@ -115,13 +116,19 @@ class Tables:
         period = [("batch", ">=", entries[0][0]), ("batch", "<=", entries[-1][0])]
         return self.select("counts", _COUNTS + _PAIRS, [*period, ("group_key", group_operator, ALL_GROUPS)])
 
-    def clusters(self) -> pd.DataFrame:
-        """The `clusters` model, largest first, with `row_count` as `rows`. `is_new`: first seen after the fit."""
-        clusters = self.select("clusters").rename(columns={"row_count": "rows"})
+    def clusters(self, *, labels: bool = True) -> pd.DataFrame:
+        """The `clusters` model, largest first, with `row_count` as `rows`. `is_new`: first seen after the fit.
+
+        With many attributes the labels are most of its bytes.
+        """
+        numbers = range(1, len(self.definition.settings["attributes"]) + 1)
+        totals = [f"{total}_{number}" for number in numbers for total in ("finite", "sum", "squares")]
+        clusters = self.select("clusters", [*_CLUSTERS, *["label"] * labels, *totals])
+        clusters = clusters.rename(columns={"row_count": "rows"})
         first, fit_until = pd.to_datetime(clusters["first_batch"]), self.versions()["fit_until"].dropna().max()
         clusters = clusters.assign(
             is_new=first > first.min() if self.definition.is_entity_table else first >= pd.Timestamp(fit_until),
-            is_rare=clusters["is_rare"].eq(True),
+            is_rare=clusters["is_rare"].astype("boolean").fillna(False).astype(bool),
             first_rows=pd.to_numeric(clusters["first_rows"]).fillna(0).astype("int64"),
         )
         return clusters.sort_values(["rows", "marker"], ascending=[False, True], ignore_index=True)
