@@ -20,14 +20,8 @@ from quartiles.errors import InputError, RunError
 
 PACKAGE = "quartiles"
 LOCK_WAIT_SECONDS = 300.0
-#: dbt writes its log file as usual, but prints nothing, reports nothing, and leaves the user's artifacts alone.
-_QUIET = (
-    "--log-level=none",
-    "--log-level-file=debug",
-    "--no-use-colors",
-    "--no-send-anonymous-usage-stats",
-    "--no-write-json",
-)
+#: dbt prints nothing, reports nothing, and leaves the user's artifacts alone.
+_QUIET = ("--log-level=none", "--no-use-colors", "--no-send-anonymous-usage-stats", "--no-write-json")
 
 
 class UnreadableProject(InputError):
@@ -38,7 +32,8 @@ class Project:
     """Use `open_project`. dbt keeps global state, so a process can have one open at a time."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
-        self._arguments = [*arguments, *_QUIET]
+        # The level of dbt's log file would otherwise follow that of its console.
+        self._arguments = [*arguments, *_QUIET, f"--log-level-file={os.environ.get('DBT_LOG_LEVEL_FILE', 'debug')}"]
         self.manifest: Any = None
         parsed = self._invoke("parse")
         if not parsed.success:
