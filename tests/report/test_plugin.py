@@ -123,7 +123,7 @@ def test_the_report_is_a_tab_of_the_dag_and_templates_have_the_values_of_the_las
     page.goto(f"{server.url}/dags/templated")
     page.get_by_role("link", name="Quartiles").click()
     report = page.frame_locator("iframe")
-    expect(report.locator("h1")).to_have_text("sizes", timeout=120_000)
+    assert report.locator("h1").inner_text() == "sizes"
     expect(report.locator(".chart.shares svg")).to_have_count(2, timeout=60_000)
 
 

@@ -33,7 +33,7 @@ class Row:
 
 class Clusters:
     def __init__(self, sources: Sources) -> None:
-        grid, self._all = sources.grid, sources.clusters
+        grid, self._all, self._tables = sources.grid, sources.clusters, sources.tables
         self.is_strong_only = math.prod(len(attribute.tokens) for attribute in grid.attributes) > MAX_CELLS
         self._invalid = sources.tables.invalid_combinations(strong_only=self.is_strong_only)
         self.structure = joint_structure(grid, self._all) if sources.rows else None
@@ -49,7 +49,10 @@ class Clusters:
 
     def rows(self, limits: Limits) -> list[Row]:
         chosen = {marker for frame in self._kinds.values() for marker in frame["marker"][: limits.clusters]}
-        known = self._all[self._all["marker"].isin(chosen)].to_dict("records")
+        known = []
+        if chosen:
+            labels = self._tables.select("clusters", ["marker", "label"], [("marker", "in", sorted(chosen))])
+            known = self._all.merge(labels, on="marker").to_dict("records")
         invalid = self._invalid[: limits.clusters].to_dict("records")
         return [*map(self._cluster, known), *map(_combination, invalid)]
 
