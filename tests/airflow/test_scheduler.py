@@ -25,7 +25,7 @@ listen()
 DAGS = {
     "catching_up": (
         GROUP.format("order_size", "check=None")
-        + "QuartilesBuildOperator(task_id='other', segmentation='item_count', project_dir=PROJECT)",
+        + "QuartilesBuildOperator(task_id='other', segmentation='order_age', project_dir=PROJECT)",
         "schedule='@daily', catchup=True, start_date=datetime(2024, 2, 15), end_date=datetime(2024, 2, 16), "
         "is_paused_upon_creation=True",
     ),
@@ -39,6 +39,10 @@ DAGS = {
         "schedule=None",
     ),
     "misconfigured": (GROUP.format("order_size", "target='broken'"), "schedule=None"),
+    "strict": (
+        "QuartilesCheckOperator(task_id='check', segmentation='order_age', project_dir=PROJECT)",
+        "schedule=None",
+    ),
     "on_recluster": (LISTENER.format("boundaries_asset('order_size')"), "schedule=[boundaries_asset('order_size')]"),
     "on_alert": (LISTENER.format("alerts_asset('order_size')"), "schedule=[alerts_asset('order_size')]"),
 }
@@ -77,9 +81,11 @@ def heard(server, dag_id):
 
 def prepare_shop(folder):
     shop = Shop(folder)
-    shop.define("item_count", "orders", attributes=["items:half"], time="ordered_at")
+    shop.define("order_age", "orders", attributes=["ordered_at:half"], time="ordered_at")  # it drifts from the start
     shop.load(missing={"amount": [40, 43], "items": range(45, 50)})
     shop.run(40)
+    with shop.open("order_age") as segmentation:
+        segmentation.build(day(10))
     secret = "{{{{ env_var('DBT_ENV_SECRET_{}', '') }}}}".format
     outputs = {
         "dev": {**shop.output, "settings": {"password": secret("PASSWORD"), "user": secret("PAT")}},
@@ -133,7 +139,9 @@ def story(airflow_server, tmp_path_factory):
         trigger(server, "unanswered", 48, recluster=True)
         runs(server, "unanswered", 1)
         trigger(server, "misconfigured", 48)
+        trigger(server, "strict", 48)
         runs(server, "misconfigured", 1)
+        runs(server, "strict", 1)
         story.mail = inboxes.mail
     return story
 
@@ -155,8 +163,8 @@ def test_the_next_live_run_sends_only_what_is_still_open(story):
 
 
 def test_two_segmentations_share_one_duckdb_file(story):
-    with story.shop.open("item_count") as segmentation:
-        assert [verdict.batch for verdict in segmentation.journal.verdicts()] == [day(45)]
+    with story.shop.open("order_age") as segmentation:
+        assert [verdict.batch for verdict in segmentation.journal.verdicts()] == list(map(day, range(10, 46)))
 
 
 def test_a_recluster_shows_its_moves_and_waits_for_approval(story):
@@ -192,6 +200,20 @@ def test_openlineage_gets_the_datasets_the_columns_and_the_checks(story):
     ]
     assertions = check["inputs"][0]["inputFacets"]["dataQualityAssertions"]["assertions"]
     assert ("expect_boundaries_to_fit_recent_data", True) in [(a["assertion"], a["success"]) for a in assertions]
+
+
+def test_openlineage_gets_the_results_of_a_check_that_failed(story):
+    def failure():
+        events = map(json.loads, story.lineage.read_text().splitlines())
+        return [event for event in events if (event["job"]["name"], event["eventType"]) == ("strict.check", "FAIL")]
+
+    [event] = story.server.wait_for(failure, "the event", seconds=60)
+    fit = event["inputs"][0]["inputFacets"]["dataQualityAssertions"]["assertions"][0]
+    assert (fit["assertion"], fit["success"], fit["severity"]) == (
+        "expect_boundaries_to_fit_recent_data",
+        False,
+        "error",
+    )
 
 
 def test_secrets_reach_the_profile_and_no_file_of_airflow_or_dbt(story):

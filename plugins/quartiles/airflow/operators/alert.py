@@ -78,8 +78,9 @@ class QuartilesAlertOperator(QuartilesOperator):
             try:
                 if notices:
                     self._send(route.notifier, notices, context)
-            except Exception:
-                self.log.exception("Could not send to %s.", route.channel)
+            except Exception as error:
+                # As text, which Airflow masks wherever it goes. A webhook's address is a secret.
+                self.log.error("Could not send to %s: %s", route.channel, repr(error))
                 failed.append(route.channel)
             else:
                 outbox.record(route.channel, notices)

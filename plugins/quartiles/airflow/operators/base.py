@@ -1,20 +1,21 @@
 """What the operators share: where the segmentation is, how dbt gets its secrets, and how a step fails."""
 
 import os
+import traceback
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from airflow.sdk import Asset, AssetAlias, BaseOperator, Connection, Context
-from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 from airflow.sdk.log import mask_secret
 
 from quartiles.airflow import runs
 from quartiles.airflow.assets import boundaries_asset, segments_asset
 from quartiles.airflow.environment import SECRET_PREFIX, connection_variables, open_in_project
 from quartiles.airflow.lineage import Datasets
-from quartiles.errors import InputError
+from quartiles.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from quartiles.pipeline.segmentation import Segmentation
@@ -72,14 +73,26 @@ class QuartilesOperator(BaseOperator):
 
     def execute(self, context: Context) -> Any:
         as_of, project_dir = runs.as_of(context["dag_run"]), Path(self.dag.folder, self.project_dir).absolute()
-        where = (project_dir, self.resolve_path(self.profiles_dir), self.target or None, self._variables())
+        variables = self._variables()
+        where = (project_dir, self.resolve_path(self.profiles_dir), self.target or None, variables)
         self.log.info("Opening %s, as of %s UTC.", self.segmentation, as_of)
+        failure: Exception
         try:
             with open_in_project(self.segmentation, *where, wait_seconds=self.wait_seconds) as segmentation:
                 self._datasets = Datasets.of(segmentation)
                 return self.step(segmentation, as_of, context)
+        except (AirflowFailException, AirflowSkipException):
+            raise
         except InputError as error:
-            raise AirflowFailException(str(error)) from None  # a retry would meet the same input
+            failure = AirflowFailException(_scrubbed(str(error), variables))  # a retry would meet the same input
+        except Exception as error:
+            trace = "".join(traceback.format_exception(error))
+            if _scrubbed(trace, variables) == trace:
+                raise
+            failure = RunError(_scrubbed(trace, variables))
+        # A driver's error can quote a secret. Airflow masks it in the task's log, but not in the scheduler's nor in
+        # OpenLineage's events. Raised out here, the failure has no link to that error.
+        raise failure
 
     def get_openlineage_facets_on_complete(self, task_instance: Any) -> Any:
         return self.lineage(self._datasets) if self._datasets else None
@@ -113,3 +126,10 @@ class QuartilesOperator(BaseOperator):
 def path_text(path: Any) -> Any:
     """Airflow renders and serializes text, and not paths. Anything else, such as an XCom, stays as it is."""
     return os.fspath(path) if isinstance(path, os.PathLike) else path
+
+
+def _scrubbed(text: str, variables: Mapping[str, str]) -> str:
+    secrets = [value for name, value in variables.items() if name.startswith(SECRET_PREFIX) and value.strip()]
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, "***")
+    return text
