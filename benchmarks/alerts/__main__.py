@@ -62,6 +62,7 @@ def share(hits: Sequence[object]) -> str:
 
 def report(series: Series, tried: Sequence[Fault], seeds: int) -> Replay:
     replay = Replay(series)
+    replay.run_peers()
     peers = [peer.name for peer in replay.peers]
     alerting = [is_alerting(verdict) for verdict in replay.verdicts]
     opened = [alert.kind for alert in replay.events if alert.status == "opened"]
@@ -148,7 +149,7 @@ def main() -> None:
     default = Path(__file__).resolve().parents[3] / "shared" / "data"
     parser.add_argument("--data", type=Path, default=default, help="the folder of online_retail.parquet")
     options = parser.parse_args()
-    # A peer's history can be all missing values, which numpy warns of. Such a figure is never flagged.
+    # A peer's figure can rest on no values, which numpy warns of. Such a figure is never flagged.
     warnings.filterwarnings("ignore", category=RuntimeWarning, module="benchmarks.alerts.peers")
     for name in options.only or PARTS:
         PARTS[name](options)

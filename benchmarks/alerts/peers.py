@@ -1,13 +1,8 @@
-"""Two simple monitors to compare with. Each flags a figure of the batch that is over 3 standard deviations off."""
+"""Two simple monitors to compare with. Each flags a figure that is 3 standard deviations from its last 90 batches."""
 
 import numpy as np
-from scipy.special import chdtri
 
-HISTORY, DEVIATIONS, OUTLIER_CHANCE = 90, 3, 0.001
-
-
-def _is_odd(history: np.ndarray, figures: np.ndarray) -> np.ndarray:
-    return np.abs(figures - np.nanmean(history, axis=0)) > DEVIATIONS * np.nanstd(history, axis=0, ddof=1) + 1e-9
+HISTORY, DEVIATIONS, INLIERS = 90, 3, 0.999
 
 
 class ZScores:
@@ -15,33 +10,47 @@ class ZScores:
 
     name = "Column z-scores"
 
-    def __init__(self, batches: list[np.ndarray], warm_up: int) -> None:
-        self.figures = np.array([self.measure(values) for values in batches])
-
-    def measure(self, values: np.ndarray) -> np.ndarray:
-        means = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan) if len(values) else None
-        return (
-            np.full(2 * values.shape[1], np.nan) if means is None else np.append(means, np.isnan(values).mean(axis=0))
-        )
+    def __init__(self, batches: list[np.ndarray]) -> None:
+        self.figures = np.array([self._measure(values) for values in batches])
 
     def flags(self, entry: int, values: np.ndarray) -> set[int]:
-        return set(np.flatnonzero(_is_odd(self.figures[max(0, entry - HISTORY) : entry], self.measure(values))))
+        history = self.figures[max(0, entry - HISTORY) : entry]
+        gaps = np.abs(self._measure(values) - np.nanmean(history, axis=0))
+        return set(np.flatnonzero(gaps > DEVIATIONS * np.nanstd(history, axis=0, ddof=1) + 1e-9))
+
+    @staticmethod
+    def _measure(values: np.ndarray) -> np.ndarray:
+        return np.append(np.nanmean(values, axis=0), np.isnan(values).sum(axis=0) / len(values))
 
 
-class Mahalanobis(ZScores):
-    """The share of complete rows beyond the 99.9% ellipsoid of the warm-up's rows."""
+class Mahalanobis:
+    """The share of complete rows that lie further out than 99.9% of the history's."""
 
     name = "Mahalanobis outliers"
 
-    def __init__(self, batches: list[np.ndarray], warm_up: int) -> None:
-        fitted = _complete(np.concatenate(batches[:warm_up]))
-        self.centre, self.precision = fitted.mean(axis=0), np.linalg.pinv(np.cov(fitted.T))
-        super().__init__(batches, warm_up)
+    def __init__(self, batches: list[np.ndarray]) -> None:
+        self.batches = [_complete(values) for values in batches]
+        self.fits: dict[int, tuple[np.ndarray, np.ndarray, float, float]] = {}
 
-    def measure(self, values: np.ndarray) -> np.ndarray:
-        offsets = _complete(values) - self.centre
-        distances = ((offsets @ self.precision) * offsets).sum(axis=1)
-        return np.array([np.mean(distances > chdtri(len(self.centre), OUTLIER_CHANCE)) if len(offsets) else np.nan])
+    def flags(self, entry: int, values: np.ndarray) -> set[int]:
+        if entry not in self.fits:
+            self.fits[entry] = self._fit([rows for rows in self.batches[max(0, entry - HISTORY) : entry] if len(rows)])
+        centre, precision, far, limit = self.fits[entry]
+        distances = _distances(_complete(values), centre, precision)
+        return {0} if (distances > far).sum() > limit * len(distances) else set()
+
+    @staticmethod
+    def _fit(history: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, float, float]:
+        rows, sizes = np.concatenate(history), np.array([len(values) for values in history])
+        centre, precision = rows.mean(axis=0), np.linalg.pinv(np.cov(rows.T))
+        distances = _distances(rows, centre, precision)
+        far = np.quantile(distances, INLIERS)
+        shares = np.add.reduceat(distances > far, sizes.cumsum() - sizes, dtype=float) / sizes
+        return centre, precision, far, shares.mean() + DEVIATIONS * shares.std(ddof=1)
+
+
+def _distances(rows: np.ndarray, centre: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", (rows - centre) @ precision, rows - centre)
 
 
 def _complete(values: np.ndarray) -> np.ndarray:

@@ -44,10 +44,14 @@ class Replay:
         self.verdicts = judge(self.grid, self.counts, self.policy, start=series.warm_up)
         self.seconds = time.process_time() - began
         self.events = [alert for verdict in self.verdicts for alert in verdict.alerts]
-        values = [self._values(rows) for rows in self.frames]
-        self.peers = [peer(values, series.warm_up) for peer in (Mahalanobis, ZScores)]
+        self.peers: list[Mahalanobis | ZScores] = []
         #: By peer and judged batch.
-        self.flags = [[peer.flags(e, values[e]) for e in range(series.warm_up, len(values))] for peer in self.peers]
+        self.flags: list[list[set[int]]] = []
+
+    def run_peers(self) -> None:
+        values = [self._values(rows) for rows in self.frames]
+        self.peers = [Mahalanobis(values), ZScores(values)]
+        self.flags = [[p.flags(e, values[e]) for e in range(self.series.warm_up, len(values))] for p in self.peers]
 
     def on_clean_history(self, fault: Fault, seeds: int, batches: int = 85) -> Outcome:
         """A fault is caught by an alert, other than drift, that the untouched batch lacked; by a peer likewise.

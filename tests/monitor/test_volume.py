@@ -30,6 +30,11 @@ def test_a_day_that_is_always_empty_is_expected_and_does_not_end_an_outage():
     assert messages(replay(sized(sizes))) == [(46, "volume", "opened"), (49, "volume", "resolved")]
 
 
+def test_a_surge_ends_with_a_day_that_is_always_empty():
+    sizes = [0 if number % 7 == 5 else 2000 if number == 46 else 500 for number in range(49)]
+    assert messages(replay(sized(sizes))) == [(46, "volume", "opened"), (47, "volume", "resolved")]
+
+
 def test_rows_that_return_after_a_long_outage_are_no_news():
     assert messages(replay(sized([500] * 30 + [0] * 12 + [500] * 10))) == [
         (30, "volume", "opened"),

@@ -69,7 +69,7 @@ class Ledger:
         elif self.window.has_lasted(alert):
             self._record(replace(finding, remark=NEW_NORMAL), "resolved", alert)
         # A period that is usually empty says nothing about an outage that spans it.
-        elif finding.doubt <= LINGER or not finding.observed:
+        elif finding.doubt <= LINGER or (not finding.observed and alert.memory["effect"] < 0):
             self._record(finding, "ongoing", alert, learned=True)
         else:
             self._record(replace(finding, remark=""), "resolved", alert)
