@@ -15,7 +15,8 @@ from tests.support.sandbox import Sandbox
 
 @contextmanager
 def new_sandbox(engine="duckdb"):
-    with tempfile.TemporaryDirectory() as folder, ENGINES[engine]() as started:
+    options = {"for_timing": True} if engine == "trino" else {}
+    with tempfile.TemporaryDirectory() as folder, ENGINES[engine](**options) as started:
         yield Sandbox(Path(folder), **started)
 
 

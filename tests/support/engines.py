@@ -61,15 +61,23 @@ def portable():
 
 
 @contextmanager
-def trino(workers=0, heap="3G"):
-    """Trino on Iceberg: one node, or a coordinator that only coordinates and `workers` more."""
+def trino(workers=0, for_timing=False):
+    """Trino on Iceberg: one node, or a coordinator that only coordinates and `workers` more.
+
+    On small tables Java's optimizing compiler takes more time than it saves, so it is on only `for_timing`.
+    """
+    java = [
+        "-Xmx6G" if for_timing else "-Xmx2G",
+        "-XX:+UseG1GC",
+        *([] if for_timing else ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256M"]),
+    ]
     if not TRINO_HOME.is_dir():
         raise RuntimeError("Trino is not installed: `make test-engines` installs it.")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         ports = [free_port() for _ in range(workers + 1)]
         for port in ports:
-            node = _start_trino_node(folder, port, ports[0], is_alone=not workers, heap=heap)
+            node = _start_trino_node(folder, port, ports[0], is_alone=not workers, options=java)
             stack.callback(node.wait)
             stack.callback(node.kill)
         _wait_for_trino(ports, folder)
@@ -84,7 +92,7 @@ def trino_cluster():
     return trino(workers=2)
 
 
-def _start_trino_node(folder, port, coordinator, is_alone, heap):
+def _start_trino_node(folder, port, coordinator, is_alone, options):
     server, home = TRINO_HOME / "opt" / "trino-server", folder / str(port)
     (home / "etc" / "catalog").mkdir(parents=True)
     (home / "plugin").mkdir()
@@ -102,11 +110,10 @@ def _start_trino_node(folder, port, coordinator, is_alone, heap):
         "http-server.log.enabled": "false",
         "discovery.uri": f"http://127.0.0.1:{coordinator}",
         "coordinator": str(port == coordinator).lower(),
-        "query.max-memory-per-node": f"{int(heap[:-1]) * 600}MB",
         **({"node-scheduler.include-coordinator": str(is_alone).lower()} if port == coordinator else {}),
     }
     (home / "etc" / "config.properties").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-    java = [TRINO_HOME / "bin" / "java", f"-Xmx{heap}", "-Djdk.attach.allowAttachSelf=true", "-XX:+UseG1GC"]
+    java = [TRINO_HOME / "bin" / "java", *options, "-Djdk.attach.allowAttachSelf=true"]
     command = [*java, "-Dconfig=etc/config.properties", "-cp", f"{server}/lib/*", "io.trino.server.TrinoServer"]
     with (home / "log").open("w") as log:
         return subprocess.Popen(command, cwd=home, stdout=log, stderr=log)

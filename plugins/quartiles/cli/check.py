@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from quartiles.cli.options import json_option, project_options
-from quartiles.cli.printing import count_of, print_json
+from quartiles.cli.printing import print_json
+from quartiles.core.words import count_of
 from quartiles.errors import require_extra
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -6,7 +6,8 @@ import click
 
 from quartiles.cli.file_options import PATH, reading, reading_options, report_option, write_report
 from quartiles.cli.options import by_option, group_by_option, json_option, merge_options
-from quartiles.cli.printing import count_of, print_json, print_merging
+from quartiles.cli.printing import print_json, print_merging
+from quartiles.core.words import count_of
 
 if TYPE_CHECKING:
     from quartiles.analysis.profiles import Profile

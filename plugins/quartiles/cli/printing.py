@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from quartiles.core.alerts import Alert, Verdict, batch_text
+from quartiles.core.words import count_of
 
 if TYPE_CHECKING:
     from quartiles.analysis.merging import Merging
@@ -23,10 +24,6 @@ def print_json(value: dict[str, Any]) -> None:
         return mark + (str(number) if number.is_finite() else f"{'-' * number.is_signed()}1e999")
 
     click.echo(re.sub(f'"{mark}([^"]+)"', r"\1", json.dumps(value, indent=2, allow_nan=False, default=marked)))
-
-
-def count_of(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def alert_text(alert: Alert) -> str:

@@ -5,9 +5,10 @@ import click
 
 from quartiles.cli.file_options import PATH, note, reading, reading_options, report_option, write_report
 from quartiles.cli.options import by_option, every_option, group_by_option, json_option
-from quartiles.cli.printing import count_of, print_json, print_verdicts
+from quartiles.cli.printing import print_json, print_verdicts
 from quartiles.core.alerts import batch_text
 from quartiles.core.policy import Every, Policy
+from quartiles.core.words import count_of
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 

@@ -11,6 +11,7 @@ import vl_convert
 
 from quartiles import __version__
 from quartiles.core.alerts import batch_text
+from quartiles.core.words import count_of
 
 
 def fill(template: str, **values: Any) -> str:
@@ -34,7 +35,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters.update(number=_number, percent=_percent, counted=_counted, batch=_batch)
+    environment.filters.update(number=_number, percent=_percent, counted=count_of, batch=_batch)
     environment.tests["opens"] = lambda word, text: text.startswith(f"{word} ")
     environment.globals.update(style=_static("report.css"), release=__version__)
     return environment
@@ -57,10 +58,6 @@ def _number(value: float) -> str:
 
 def _percent(share: float) -> str:
     return "< 0.01%" if 0 < share < 0.0001 else f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}"
-
-
-def _counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def _batch(time: Any) -> str:
