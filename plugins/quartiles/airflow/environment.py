@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 from quartiles.errors import InputError
 
@@ -55,19 +56,7 @@ def open_in_project(
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="quartiles-"))
             places = {place: os.environ.get(place, scratch) for place in ("DBT_TARGET_PATH", "DBT_LOG_PATH")}
             variables = {**places, **variables}
-        stack.enter_context(_environment(variables))
+        stack.enter_context(patch.dict(os.environ, variables))
         stack.enter_context(chdir(project_dir))
         waiting = {} if wait_seconds is None else {"wait_seconds": wait_seconds}
         yield stack.enter_context(open_segmentation(name, project_dir, profiles_dir, target, **waiting))
-
-
-@contextmanager
-def _environment(variables: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            del os.environ[name]
-        os.environ.update(before)
