@@ -23,6 +23,7 @@ class Tally:
     pairs: dict[tuple[int, int], np.ndarray]
     clusters: dict[str, int]
     listed: int
+    fenced_rows: np.ndarray
 
 
 def fit(rows: pd.DataFrame, grains: Mapping[str, int | str], version: int = 1) -> Grid:
@@ -61,7 +62,22 @@ def cells(grid: Grid, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def count(grid: Grid, batches: Mapping[datetime, pd.DataFrame], listed: int = LISTED_CLUSTERS) -> Counts:
-    return combine(list(batches), [tally(grid, *cells(grid, rows), listed) for rows in batches.values()])
+    return combine(list(batches), [tally_rows(grid, rows, listed) for rows in batches.values()])
+
+
+def tally_rows(grid: Grid, rows: pd.DataFrame, listed: int = LISTED_CLUSTERS) -> Tally:
+    counted = tally(grid, *cells(grid, rows), listed)
+    for position, attribute in enumerate(grid.attributes):
+        if not attribute.is_category:
+            values, low, high = (
+                rows[attribute.name].to_numpy(float),
+                *map(float, attribute.edges[:: len(attribute.edges) - 1]),
+            )
+            counted.fenced_rows[position] = (
+                (values < low - 2 * (high - low)).sum(),
+                (values > high + 2 * (high - low)).sum(),
+            )
+    return counted
 
 
 def tally(grid: Grid, found: np.ndarray, weights: np.ndarray, listed: int = LISTED_CLUSTERS) -> Tally:
@@ -85,7 +101,8 @@ def tally(grid: Grid, found: np.ndarray, weights: np.ndarray, listed: int = LIST
     clusters = sorted(
         zip(map("".join, zip(*tokens, strict=True)), rows.tolist(), strict=True), key=lambda c: (-c[1], c[0])
     )
-    return Tally(grid.version, pairs, {marker: size for marker, size in clusters if size}, listed)
+    fenced_rows = np.zeros((len(sizes), 2), dtype=np.int64)
+    return Tally(grid.version, pairs, {marker: size for marker, size in clusters if size}, listed, fenced_rows)
 
 
 def combine(batches: Sequence[datetime], tallies: Sequence[Tally]) -> Counts:
@@ -104,6 +121,7 @@ def combine(batches: Sequence[datetime], tallies: Sequence[Tally]) -> Counts:
         markers=pd.DataFrame(markers, columns=["entry", "marker", "rows"]),
         unlisted_limit=np.array(limits),
         discoveries=pd.DataFrame(list(first.values()), columns=["marker", "batch", "rows"]),
+        fenced_rows=np.stack([own.fenced_rows for own in tallies]),
     )
 
 
@@ -115,6 +133,7 @@ def between(counts: Counts, first: int, end: int) -> Counts:
         batches=counts.batches[span],
         versions=counts.versions[span],
         rows=counts.rows[span],
+        fenced_rows=counts.fenced_rows[span],
         pairs={pair: table[span] for pair, table in counts.pairs.items()},
         markers=markers.assign(entry=markers["entry"] - first),
         unlisted_limit=counts.unlisted_limit[span],
@@ -130,6 +149,7 @@ def followed_by(counts: Counts, batch: datetime, own: Tally) -> Counts:
         batches=(*counts.batches, batch),
         versions=np.append(counts.versions, last.versions),
         rows=np.append(counts.rows, last.rows),
+        fenced_rows=np.concatenate([counts.fenced_rows, last.fenced_rows]),
         pairs={pair: np.concatenate([table, last.pairs[pair]]) for pair, table in counts.pairs.items()},
         markers=pd.concat([counts.markers, last.markers.assign(entry=len(counts.batches))]),
         unlisted_limit=np.append(counts.unlisted_limit, last.unlisted_limit),

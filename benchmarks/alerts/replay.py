@@ -95,7 +95,7 @@ class Replay:
         return caught
 
     def _tally(self, rows: pd.DataFrame) -> counting.Tally:
-        return counting.tally(self.grid, *counting.cells(self.grid, rows))
+        return counting.tally_rows(self.grid, rows)
 
     def _values(self, rows: pd.DataFrame) -> np.ndarray:
         return rows[[name for name, grain in self.series.grains.items() if grain != "category"]].to_numpy(float)

@@ -22,7 +22,8 @@ select
   end as is_reachable,
   outer_tail, inner_tail, outer_tail_rows, inner_tail_rows, box_low, median, box_high,
   -- Ties can close the box. A wider one then measures how far out a value lies.
-  coalesce(nullif(box_high - box_low, 0), nullif(inner_width, 0), nullif(outer_width, 0), 1) as spread
+  coalesce(nullif(box_high - box_low, 0), nullif(inner_width, 0), nullif(highest - lowest, 0), 1) as spread,
+  lowest - 2 * (highest - lowest) as fence_low, highest + 2 * (highest - lowest) as fence_high
 from (
   select
     group_key, cuts.attribute_number, token, bin, bins, value_rows, all_rows,
@@ -32,11 +33,11 @@ from (
       ('boundary', upper, 'boundary'),
       ('outer_tail', outer, 'upper_value'), ('outer_tail_rows', outer, tail_rows),
       ('inner_tail', inner, 'upper_value'), ('inner_tail_rows', inner, tail_rows),
-      ('box_low', 'slot = 21', 'moderate'), ('median', 'slot = 22', 'moderate'), ('box_high', 'slot = 23', 'moderate')] %}
+      ('box_low', 'slot = 21', 'moderate'), ('median', 'slot = 22', 'moderate'), ('box_high', 'slot = 23', 'moderate'),
+      ('lowest', 'slot = 1', 'moderate'), ('highest', 'slot = bins + 3', 'moderate')] %}
     max(case when {{ condition }} then {{ value }} end) as {{ name }},
     {%- endfor %}
-    max(case when slot = bins + 2 then moderate end) - max(case when slot = 2 then moderate end) as inner_width,
-    max(case when slot = bins + 3 then moderate end) - max(case when slot = 1 then moderate end) as outer_width
+    max(case when slot = bins + 2 then moderate end) - max(case when slot = 2 then moderate end) as inner_width
   from (select *, case when abs(magnitude) < 1e150 then magnitude end as moderate from cuts) as cuts
   join (
     {{ quartiles._inline_rows(['attribute_number', 'bins', 'bin', 'token'], bins) | indent(4) }}
@@ -56,7 +57,7 @@ select
   {{ 'coalesce(bin <> 0 or max(bin) over () < 2, true)' if attribute.source_type in ['boolean', 'bool'] else 'true' }} as is_reachable,
   {% for name in ['outer_tail', 'inner_tail'] %}cast(null as {{ sql.text }}) as {{ name }}, {% endfor %}
   {% for name in ['outer_tail_rows', 'inner_tail_rows'] %}cast(null as {{ sql.bigint }}) as {{ name }}, {% endfor %}
-  {% for name in ['box_low', 'median', 'box_high', 'spread'] %}cast(null as {{ sql.double }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+  {% for name in quartiles._box_columns() %}cast(null as {{ sql.double }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
 from (
   select
     case when category is null then null when level_rank <= {{ attribute.max_levels }} then level_rank else 0 end as bin,
@@ -69,3 +70,8 @@ from (
 ) as levels
 group by bin
 {%- endmacro %}
+
+{# The doubles that describe an attribute's scale. They decide no bin. #}
+{% macro _box_columns() %}
+  {{ return(['box_low', 'median', 'box_high', 'spread', 'fence_low', 'fence_high']) }}
+{% endmacro %}

@@ -75,7 +75,7 @@ select
   outer_tail, inner_tail,
   cast(outer_tail_rows as {{ sql.bigint }}) as outer_tail_rows,
   cast(inner_tail_rows as {{ sql.bigint }}) as inner_tail_rows,
-  box_low, median, box_high, spread,
+  {{ quartiles._box_columns() | join(', ') }},
   cast({{ definition_text }} as {{ sql.text }}) as definition
 from fingerprinted
 where all_rows > 0

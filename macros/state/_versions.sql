@@ -7,7 +7,7 @@
   {%- set sql = quartiles._dialect() -%}
   {%- set plain = ['version', 'fingerprint', 'definition', 'group_key', 'attribute_number', 'value_type', 'token', 'bin',
     'upper_value', 'boundary', 'outer_tail', 'inner_tail', 'category'] -%}
-  {%- set doubles = ['box_low', 'median', 'box_high', 'spread'] -%}
+  {%- set doubles = quartiles._box_columns() -%}
   {%- set times = ['as_of', 'in_force_from'] -%}
   {%- set query -%}
     select {{ plain | join(', ') }}

@@ -19,7 +19,7 @@
         {%- set is_plain = reading.is_exact and modules.re.fullmatch('-?[0-9.]{1,18}', text or '') -%}
         {%- do cuts.edges.append('null' if text is none else text if is_plain else "cast('" ~ text ~ "' as " ~ reading.type ~ ')') -%}
       {%- endfor -%}
-      {%- for name in ['box_low', 'median', 'box_high', 'spread'] -%}
+      {%- for name in quartiles._box_columns() -%}
         {%- do cuts.box.update({name: 'cast(' ~ ("'" ~ own[0][name] ~ "'" if own[0][name] else 'null') ~ ' as ' ~ double ~ ')'}) -%}
       {%- endfor -%}
     {%- endif -%}
@@ -40,8 +40,10 @@
     {%- endfor -%}
     {%- if attribute.bins -%}
       {%- set wanted = [('edges', 'outer_tail', 1), ('edges', 'inner_tail', 1)] + wanted
-        + [('edges', 'inner_tail', attribute.bins), ('edges', 'outer_tail', attribute.bins)]
-        + [('box', 'box_low', 1), ('box', 'median', 1), ('box', 'box_high', 1), ('box', 'spread', 1)] -%}
+        + [('edges', 'inner_tail', attribute.bins), ('edges', 'outer_tail', attribute.bins)] -%}
+      {%- for name in quartiles._box_columns() -%}
+        {%- do wanted.append(('box', name, 1)) -%}
+      {%- endfor -%}
     {%- endif -%}
     {%- set cuts = {'edges': [], 'levels': [], 'box': {}} -%}
     {%- for part, column, bin in wanted -%}

@@ -61,6 +61,10 @@ models:
     description: '{{ doc("quartiles", "quartiles_box_high") }}'
   - name: spread
     description: '{{ doc("quartiles", "quartiles_spread") }}'
+  - name: fence_low
+    description: '{{ doc("quartiles", "quartiles_fence_low") }}'
+  - name: fence_high
+    description: '{{ doc("quartiles", "quartiles_fence_high") }}'
   - name: definition
     description: '{{ doc("quartiles", "quartiles_definition") }}'
 - name: aircraft_segments
@@ -142,6 +146,8 @@ models:
     description: '{{ doc("quartiles", "quartiles_other_attribute_number") }}'
   - name: other_band_rows
     description: '{{ doc("quartiles", "quartiles_other_band_rows") }}'
+  - name: fenced_rows
+    description: '{{ doc("quartiles", "quartiles_fenced_rows") }}'
   - name: row_count
     description: '{{ doc("quartiles", "quartiles_row_count") }}'
   - name: complete_until

@@ -32,6 +32,8 @@ class Counts:
     #: Columns `marker`, `batch` and `rows`: the first batch of each cluster under the current version, and its rows in
     #: that batch. It reaches back before `batches`, and may reach past them. None for the counts of one group.
     discoveries: pd.DataFrame | None
+    #: Rows by entry, attribute and side: below the attribute's low fence, and above its high one.
+    fenced_rows: NDArray[np.int64] | None = None
 
     def histogram(self, position: int) -> NDArray[np.int64]:
         """Rows by entry and band, for one attribute."""

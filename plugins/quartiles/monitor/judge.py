@@ -8,6 +8,7 @@ from quartiles.core.grid import Grid
 from quartiles.core.policy import Policy
 from quartiles.monitor.baseline import TIMES
 from quartiles.monitor.clusters import changed_clusters, discoveries
+from quartiles.monitor.fences import beyond_fences
 from quartiles.monitor.findings import Finding
 from quartiles.monitor.ledger import Ledger
 from quartiles.monitor.lookup import Lookup
@@ -66,6 +67,7 @@ def _findings(sample: Sample, window: Window, budgets: dict[str, float]) -> list
         return []
     return [
         *singles(sample, budgets["singles"]),
+        *beyond_fences(sample),
         *blatant(sample),
         *crossed(sample, budgets["crossed"]),
         *mismatches(sample, budgets["mismatches"]),

@@ -14,11 +14,12 @@ _TOTALS = ("finite", "sum", "squares")
 COLUMNS = {
     "boundaries": "version fingerprint as_of in_force_from fit_from fit_until group_key attribute_number attribute "
     "grain value_type token bin lower_value upper_value boundary category fit_rows fit_share is_reachable label "
-    "outer_tail inner_tail outer_tail_rows inner_tail_rows box_low median box_high spread definition",
+    "outer_tail inner_tail outer_tail_rows inner_tail_rows box_low median box_high spread fence_low fence_high "
+    "definition",
     "segments": "marker version",
     "clusters": "marker version label row_count share_of_rows is_rare first_batch last_batch first_rows build_id",
     "counts": "version batch group_key kind marker attribute_number band other_attribute_number other_band_rows "
-    "row_count complete_until build_id",
+    "fenced_rows row_count complete_until build_id",
     "journal": "entry batch version row_count note alert_id kind severity status opened group_key region pattern "
     "label observed expected rows_sql memory channel recorded_at muted_until",
     "alerts": "alert_id kind severity status opened batch version group_key region pattern label observed expected "

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from quartiles.errors import RunError
+from quartiles.monitor.baseline import TIMES
 from quartiles.monitor.measures import Recent
-from quartiles.monitor.window import TIMES
 from quartiles.warehouse.frames import ALL_GROUPS
 from quartiles.warehouse.tables import Tables
 

@@ -45,7 +45,7 @@ class Segmentation:
         self.journal = Journal(self.tables)
 
     def build(self, as_of: datetime | None = None, *, recluster: bool = False, only: Sequence[str] = ()) -> int | None:
-        """Build the segmentation's own nodes (or `only` those models), not its source, and return the version in force."""
+        """Build the segmentation's nodes (or `only` those models), not its source. Return the version in force."""
         variables = {"quartiles_as_of": in_utc(as_of).isoformat(), "quartiles_recluster": [self.name] * recluster}
         selector = " ".join(f"{self.name}_{model}" for model in only) or f"tag:quartiles_{self.name}"
         self.project.build(selector, variables)

@@ -68,6 +68,9 @@ def counts_from_frame(grid: Grid, frame: pd.DataFrame, entries: Sequence[Entry],
     rows = np.zeros(len(entries), dtype=np.int64)
     totals = frame[frame["kind"] == "batch"]
     rows[totals["entry"]] = totals["rows"]
+    fenced = np.zeros((len(entries), len(grid.attributes), 2), dtype=np.int64)
+    for entry, text in totals[["entry", "fenced_rows"]].dropna().itertuples(index=False):
+        fenced[entry].flat = list(map(int, text.split()))
 
     markers = frame.loc[frame["kind"] == "cluster", ["entry", "marker", "rows"]]
     markers = markers.sort_values(["entry", "rows", "marker"], ascending=[True, False, True], ignore_index=True)
@@ -77,7 +80,7 @@ def counts_from_frame(grid: Grid, frame: pd.DataFrame, entries: Sequence[Entry],
     unlisted_limit[np.bincount(markers["entry"], markers["rows"], len(rows)) == rows] = 0
 
     pairs = _pairs(grid, frame[frame["kind"] == "pair"], len(entries))
-    return Counts(batches, np.array(versions, dtype=np.int64), rows, pairs, markers, unlisted_limit, None)
+    return Counts(batches, np.array(versions, dtype=np.int64), rows, pairs, markers, unlisted_limit, None, fenced)
 
 
 def _pairs(grid: Grid, frame: pd.DataFrame, entries: int) -> dict[tuple[int, int], NDArray[np.int64]]:

@@ -15,7 +15,7 @@ from quartiles.warehouse.frames import ALL_GROUPS, Entry, counts_from_frame, gri
 
 Condition = tuple[str, str, Any]
 _FREQUENCIES = {"hour": "h", "day": "D", "week": "W-MON", "month": "MS"}
-_COUNTS = ("version", "batch", "group_key", "kind", "marker", "row_count")
+_COUNTS = ("version", "batch", "group_key", "kind", "marker", "row_count", "fenced_rows")
 _CLUSTERS = ("marker", "version", "row_count", "share_of_rows", "is_rare", "first_batch", "last_batch", "first_rows")
 _PAIRS = ("attribute_number", "band", "other_attribute_number", "other_band_rows")
 
