@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 import duckdb
 import yaml
@@ -40,7 +41,7 @@ class Scratch:
     @contextmanager
     def segmentation(self, definition: Mapping[str, Any], more_models: Sequence[str] = ()) -> Iterator["Segmentation"]:
         """Nothing is built yet. `definition` lacks only its name and relation."""
-        with _own_dbt_settings():
+        with patch.dict(os.environ, _own_environment(), clear=True):
             from quartiles.pipeline.segmentation import open_segmentation
             from quartiles.warehouse.definition import REQUIRED_MODELS
 
@@ -85,15 +86,7 @@ def _write_project(project: Path, database: Path, definition: Mapping[str, Any],
     install_package(project)
 
 
-@contextmanager
-def _own_dbt_settings() -> Iterator[None]:
+def _own_environment() -> dict[str, str]:
     """dbt takes any of its flags from the environment, where those of the user's own project may be."""
-    theirs = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
-    ours = {"DBT_LOG_LEVEL_FILE": "none", "DBT_PARTIAL_PARSE": "false"}
-    os.environ.update(ours)
-    try:
-        yield
-    finally:
-        for name in ours:
-            del os.environ[name]
-        os.environ.update(theirs)
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    return kept | {"DBT_LOG_LEVEL_FILE": "none", "DBT_PARTIAL_PARSE": "false"}
