@@ -38,6 +38,7 @@ def test_the_group_follows_cosmos_in_a_project_that_init_set_up(beside_the_dags,
     shop.load()
     for folder in ("dbt_packages", "macros", "snapshots", "models/order_size"):
         shutil.rmtree(shop.dir / folder)
+    (shop.dir / "packages.yml").unlink()
     for file in ("dbt_project.yml", "profiles.yml"):
         shop.write(file, (shop.dir / file).read_text().replace("sandbox", "shop"))
     shop.write("models/paid_orders.sql", "select * from {{ source('raw', 'orders') }}")

@@ -21,6 +21,7 @@ BY = "amount,It's {{ items }}:half:low"
 @pytest.fixture
 def project(sandbox):
     shutil.rmtree(sandbox.dir / "dbt_packages")
+    (sandbox.dir / "packages.yml").unlink()
     sandbox.write("models/orders.sql", ORDERS)
     return sandbox
 

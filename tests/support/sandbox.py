@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-from dbt.cli.main import dbtRunner
 
+from quartiles import bundled
 from quartiles.pipeline.scaffold import install_package, node_files
 from quartiles.pipeline.segmentation import open_segmentation
-from quartiles.warehouse.project import open_project
+from quartiles.warehouse.project import invoke_dbt, open_project
 
 
 class Sandbox:
@@ -26,6 +26,7 @@ class Sandbox:
         self.output = {**(output or {"type": "duckdb", "path": str(self.database)}), "schema": self.schema}
         self.write("dbt_project.yml", "name: sandbox\nprofile: sandbox\nflags: {send_anonymous_usage_stats: false}\n")
         self.write("profiles.yml", yaml.safe_dump({"sandbox": {"target": "dev", "outputs": {"dev": self.output}}}))
+        self.write("packages.yml", yaml.safe_dump({"packages": [{"local": str(bundled.ROOT)}]}))
         install_package(folder)
         if overrides:
             self.write("macros/overrides.sql", overrides)
@@ -93,7 +94,7 @@ class Sandbox:
         """Run a dbt command in this process, as a user of dbt alone would, and return its result."""
         places = ["--project-dir", str(self.dir), "--profiles-dir", str(self.dir), "--log-level", "none"]
         try:
-            return dbtRunner().invoke([*arguments, *places, *(["--vars", json.dumps(variables)] if variables else [])])
+            return invoke_dbt([*arguments, *places, *(["--vars", json.dumps(variables)] if variables else [])])
         finally:
             DuckDBConnectionManager.close_all_connections()
 

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import duckdb
 import pandas as pd
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.adapters.factory import FACTORY
 from dbt.cli.main import dbtRunner, dbtRunnerResult
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.exceptions import CompilationError, DbtBaseException
 
 from quartiles.errors import InputError, RunError
@@ -111,7 +113,7 @@ class Project:
             self.adapter.commit_if_has_connection()
 
     def _invoke(self, *command: str) -> dbtRunnerResult:
-        return dbtRunner(manifest=self.manifest).invoke([*command, *self._arguments])
+        return invoke_dbt([*command, *self._arguments], self.manifest)
 
     @contextmanager
     def _connection(self) -> Iterator[None]:
@@ -121,6 +123,16 @@ class Project:
         except DbtBaseException as error:
             refusal = _refusal(str(error)) if isinstance(error, CompilationError) else None
             raise (InputError(refusal) if refusal else RunError(str(error))) from error
+
+
+def invoke_dbt(arguments: list[str], manifest: Any = None) -> dbtRunnerResult:
+    """Run a dbt command in this process.
+
+    For each behaviour flag, dbt inspects the whole call stack to name a module in a warning. With Airflow loaded
+    that takes seconds, and longer than the command itself, so the name is given.
+    """
+    with patch.object(BehaviorFlagRendered, "_default_source", lambda _: "dbt.adapters", create=True):
+        return dbtRunner(manifest=manifest).invoke(arguments)
 
 
 @contextmanager
