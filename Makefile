@@ -11,7 +11,7 @@ demo: $(VENV)/.demo
 	$(BIN)/quartiles demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/install
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

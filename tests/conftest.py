@@ -13,6 +13,11 @@ def pytest_addoption(parser):
     parser.addoption("--engine", default="duckdb", help="The engine that tests/conformance runs on.")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_interruptions.py", "test_scheduler.py", "test_demo.py"))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of public data sets beside the checkout."""
