@@ -23,7 +23,7 @@ test-install: $(VENV)/.dev
 	$(BIN)/pytest tests/install
 
 # Needs the Postgres server's programs, and micromamba to fetch Trino. The tests start and stop the servers.
-test-engines: test-on-trino test-on-postgres test-on-portable
+test-engines: .engines/trino test-on-trino test-on-postgres test-on-portable
 
 test-on-%: $(VENV)/.dev
 	$(BIN)/python $(CONFORMANCE) $*

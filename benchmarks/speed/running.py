@@ -51,7 +51,7 @@ def scans(sandbox):
             before = len(log.read_text())
             s.run(FIRST_DAY + timedelta(days=day))
             statements = re.split(r"On \w+\.sandbox\.s_", log.read_text()[before:])[1:]
-            counted = pd.Series({at: text.count('"main"."t"') for at, text in enumerate(statements)})
+            counted = pd.Series({at: text.count('from "warehouse"."main"."t"') for at, text in enumerate(statements)})
             by_node = counted.groupby([text.split(":")[0] for text in statements]).sum()
             print(f"{kind} run:", by_node[by_node > 0].to_dict())
 

@@ -1,6 +1,7 @@
 """Runs a segmentation in forked copies of one warm process, each killed without warning, then runs it again.
 
-Usage: killable_run.py PROJECT NAME AS_OF SEED. Prints a JSON list: for each kill, whether it struck and the tables.
+Usage: killable_run.py PROJECT NAME AS_OF SEED. Prints a JSON list: for each trial, its kills and the tables.
+The first has no kill, the second one at every step in turn, and the others one at a random time.
 """
 
 import gc
@@ -13,6 +14,7 @@ import sys
 import threading
 import time
 from datetime import datetime
+from itertools import count, takewhile
 from pathlib import Path
 
 import duckdb
@@ -66,20 +68,20 @@ def was_killed(action, **arguments):
     return status != 0
 
 
-def trial(**kill):
+def trial(kills):
+    """Each run of `kills` starts from what the one before it left. They stop at the first that is not struck."""
     Path(f"{database}.wal").unlink(missing_ok=True)
     shutil.copy(saved, database)
-    struck = bool(kill) and was_killed(run, **kill)
+    struck = len(list(takewhile(lambda kill: was_killed(run, **kill), kills)))
     was_killed(run_and_dump)
-    return {"kill": kill, "struck": struck, "tables": json.loads(dump.read_text())}
+    return {"struck": struck, "tables": json.loads(dump.read_text())}
 
 
 gc.disable()
 shutil.copy(database, saved)
 started = time.monotonic()
-trials = [trial()]
+trials = [trial([])]
 took = time.monotonic() - started
-while len(trials) == 1 or trials[-1]["struck"]:
-    trials.append(trial(commits=len(trials) - 1))
-trials += [trial(seconds=random.Random(seed + n).uniform(0.2, 0.95) * took) for n in range(3)]
+trials.append(trial({"commits": commits} for commits in count()))
+trials += [trial([{"seconds": random.Random(seed + n).uniform(0.2, 0.95) * took}]) for n in range(3)]
 print(json.dumps(trials))

@@ -33,9 +33,9 @@ def test_a_killed_run_is_mended_by_the_next(sandbox, kind):
     assert done.returncode == 0, done.stderr
     whole, *killed = json.loads(done.stdout)
     assert len({row.split(",")[0] for row in whole["tables"]["s_boundaries"]}) == 2, "the run reclusters"
-    assert sum(trial["struck"] for trial in killed) >= 14
+    assert killed[0]["struck"] >= 14
     for trial in killed:
-        assert trial["tables"] == whole["tables"], trial["kill"]
+        assert trial["tables"] == whole["tables"]
 
 
 def test_one_batch_run_twice_at_once_then_retried_counts_once(sandbox):
