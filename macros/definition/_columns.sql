@@ -20,8 +20,14 @@
       "the time column '" ~ definition.time ~ "' has the type " ~ clock.source_type ~ '. Cast it to a date or timestamp') -%}
   {%- endif -%}
 
+  {%- set slices = [] -%}
+  {%- for name in definition.slices -%}
+    {%- do slices.append(dict(quartiles._column(definition, found, name, 'slice'), name=name)) -%}
+  {%- endfor -%}
+
   {{ return(dict(definition,
     attributes=attributes,
+    slice_columns=slices,
     source_columns=found,
     time_column=clock,
     key_column=quartiles._column(definition, found, definition.key, 'key') if definition.key else none,

@@ -4,6 +4,7 @@
     'name': none, 'relation': none, 'attributes': [], 'key': none, 'time': none, 'every': 'day', 'group_by': [],
     'min_group_rows': 20, 'fit_batches': 90, 'lookback': 7, 'delay_minutes': 0, 'rare_share': 0.001,
     'columns': none, 'bins': false, 'outlier_score': false, 'segments': {}, 'monitor': {},
+    'slices': [], 'time_zone': 'UTC', 'holidays': [], 'week_start': 'monday',
   } -%}
   {%- do quartiles._check_keys(given, defaults, 'the definition') -%}
   {%- set definition = dict(defaults, **given) -%}
