@@ -2,7 +2,6 @@
    Where dbt cannot look (while parsing, for a CTE, before the source is built) the kind is 'unknown'. #}
 {% macro _with_columns(definition) %}
   {%- set found = quartiles._source_columns(definition.relation) -%}
-  {%- do run_query(quartiles._dialect().session) if found and quartiles._dialect().session -%}
   {%- set attributes = [] -%}
   {%- for attribute in definition.attributes -%}
     {%- set column = quartiles._column(definition, found, attribute.name, 'attribute') -%}
@@ -68,9 +67,8 @@
     'decimal': sql.decimal_is_present.format(value=raw),
     'unknown': 'lower(cast(' ~ raw ~ ' as ' ~ sql.text ~ ")) <> 'nan'",
   }.get(column.kind, raw ~ ' is not null') -%}
-  {#- Redshift cannot cast a boolean to text. -#}
-  {%- set text = "case when {0} then 'true' when not {0} then 'false' end" if source_type in ['boolean', 'bool'] else 'cast({0} as {1})' -%}
-  {{ return(dict(column, quoted=quoted, source_type=source_type, value=value, is_present=is_present, text=text.format(value, sql.text))) }}
+  {%- set text = quartiles._as_name(value, 'boolean' if source_type in ['boolean', 'bool'] else column.kind) -%}
+  {{ return(dict(column, quoted=quoted, source_type=source_type, value=value, is_present=is_present, text=text)) }}
 {% endmacro %}
 
 {# `scale` counts the decimals that a value can have, and `type` is what its stored text is cast to. #}

@@ -1,13 +1,14 @@
 {# Every fragment of SQL that differs between engines, as type names and format strings.
-   A fit asks for it a hundred times, so it is kept in the node's context. #}
+   No fragment may depend on a session's settings, since anyone's session can read a view. #}
 {% macro _dialect() %}
-  {{ return(context.get('quartiles_dialect') or context.setdefault('quartiles_dialect', adapter.dispatch('_dialect', 'quartiles')())) }}
+  {{ return(adapter.dispatch('_dialect', 'quartiles')()) }}
 {% endmacro %}
 
 {% macro default___dialect() %}
   {{ return({
     'text': 'varchar',
     'double': 'double precision',
+    'integer': 'integer',
     'bigint': 'bigint',
     'wide_integer': 'decimal(38, 0)',
     'decimal': 'decimal(38, {scale})',
@@ -23,7 +24,8 @@
     'in_utc': "({value} at time zone 'UTC')",
     'zoned_literal': "cast('{text}+00:00' as timestamp with time zone)",
     'double_text': 'cast({value} as varchar)',
-    'date_text': 'cast({value} as {text})',
+    'double_name': none,
+    'date_text': 'cast({value} as varchar)',
     'timestamp_text': 'cast({value} as varchar)',
     'six_decimals': 'cast(cast({value} as decimal(38, 6)) as varchar)',
     'has_concat': true,

@@ -27,6 +27,19 @@
   {{ return(literals) }}
 {% endmacro %}
 
+{# SQL for a value as the name of a category, group or slice: the same text in every session.
+   Redshift cannot cast a boolean to text. #}
+{% macro _as_name(value, kind) %}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set form = {
+    'boolean': "case when {value} then 'true' when not {value} then 'false' end",
+    'float': sql.double_name,
+    'date': sql.date_text,
+    'timestamp': sql.timestamp_text,
+  }.get(kind) -%}
+  {{ return(form.format(value=value) if form else 'cast(' ~ value ~ ' as ' ~ sql.text ~ ')') }}
+{% endmacro %}
+
 {% macro _timestamp(time) %}
   {{ return('cast(' ~ ("'" ~ time.isoformat(' ') ~ "'" if time else 'null') ~ ' as ' ~ quartiles._dialect().timestamp ~ ')') }}
 {% endmacro %}

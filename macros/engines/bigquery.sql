@@ -4,6 +4,7 @@
   {{ return(quartiles._dialect_with({
     'text': 'string',
     'double': 'float64',
+    'integer': 'int64',
     'bigint': 'int64',
     'wide_integer': 'bignumeric',
     'decimal': 'bignumeric',
@@ -17,6 +18,7 @@
     'in_utc': 'datetime({value})',
     'zoned_literal': "timestamp '{text}+00'",
     'double_text': "if(cast(cast({value} as string) as float64) = {value}, cast({value} as string), if({value} is null, null, format('%.17g', {value})))",
+    'date_text': 'cast({value} as string)',
     'timestamp_text': 'cast({value} as string)',
     'six_decimals': "format('%.6f', {value})",
     'date_trunc': 'datetime_trunc({value}, {every})',

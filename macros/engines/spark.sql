@@ -11,6 +11,7 @@
     'in_utc': "(timestamp_ntz '1970-01-01 00:00:00' + unix_micros({value}) * interval '0.000001' second)",
     'zoned_literal': "timestamp '{text}Z'",
     'double_text': 'cast({value} as string)',
+    'date_text': 'cast({value} as string)',
     'timestamp_text': 'cast({value} as string)',
     'six_decimals': 'cast(cast({value} as decimal(38, 6)) as string)',
     'epoch_seconds': "timestampdiff(second, timestamp_ntz '1970-01-01 00:00:00', {value})",

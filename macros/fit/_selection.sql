@@ -8,6 +8,7 @@
   {%- set source = quartiles._source(definition, since, until) -%}
   {%- set attributes = definition.attributes | selectattr('bins') | list -%}
   {%- set may_query = may_query and attributes and definition.source_columns -%}
+  {%- do run_query(quartiles._dialect().session) if may_query and quartiles._dialect().session -%}
   {%- set rows = run_query('select count(*) from ' ~ source)[0][0] | int if may_query else 0 -%}
   {%- set samples = quartiles._samples(attributes, source, rows) if rows > var('quartiles_rank_all_up_to', 100000) else {} -%}
 
