@@ -36,3 +36,12 @@ def sandbox(tmp_path):
     from tests.support.sandbox import Sandbox
 
     return Sandbox(tmp_path / "project")
+
+
+@pytest.fixture
+def local():
+    """An empty DuckDB in memory, on which the macros run without dbt, and many times faster than through it."""
+    from quartiles.warehouse.local import LocalWarehouse, connect
+
+    with connect() as database:
+        yield LocalWarehouse(database)

@@ -20,7 +20,11 @@ def require_extra(extra: str, *modules: str) -> None:
     """Say how to install `extra` if one of its modules is absent. Nothing is imported."""
     for module in modules:
         if find_spec(module) is None:
-            raise InputError(
-                f"This needs {module}, which is not installed. "
-                f"Install the `{extra}` extra: pip install '.[{extra}]' in a checkout of quartiles."
-            )
+            raise missing_extra(extra, module)
+
+
+def missing_extra(extra: str, module: str) -> InputError:
+    return InputError(
+        f"This needs {module}, which is not installed. "
+        f"Install the `{extra}` extra: pip install '.[{extra}]' in a checkout of quartiles."
+    )

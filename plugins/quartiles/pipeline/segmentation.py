@@ -11,8 +11,8 @@ from quartiles.core.alerts import Verdict
 from quartiles.errors import InputError, RunError
 from quartiles.pipeline.judging import due_verdicts
 from quartiles.warehouse.definition import Definition
+from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, Warehouse
 from quartiles.warehouse.journal import Journal, utc_now
-from quartiles.warehouse.project import LOCK_WAIT_SECONDS, Project, open_project
 from quartiles.warehouse.tables import Tables
 
 
@@ -37,7 +37,7 @@ class Preview:
 class Segmentation:
     """Each step takes an as-of time, which is now by default, and in UTC if it has no zone. Each is idempotent."""
 
-    def __init__(self, project: Project, name: str) -> None:
+    def __init__(self, project: Warehouse, name: str) -> None:
         self.name = name
         self.project = project
         self.definition = Definition.load(project, name)
@@ -87,6 +87,8 @@ def open_segmentation(
     *,
     wait_seconds: float = LOCK_WAIT_SECONDS,
 ) -> Iterator[Segmentation]:
+    from quartiles.warehouse.project import open_project  # It needs dbt, which nothing else here does.
+
     with open_project(project_dir, profiles_dir, target, wait_seconds=wait_seconds) as project:
         yield Segmentation(project, name)
 

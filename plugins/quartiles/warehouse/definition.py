@@ -6,14 +6,14 @@ from typing import Any
 
 from quartiles.core.policy import Policy, Watch
 from quartiles.errors import InputError
-from quartiles.warehouse.project import PACKAGE, Project
+from quartiles.warehouse.interface import Warehouse
 
 REQUIRED_MODELS = ("boundaries", "clusters", "counts", "journal")
 
 
 @dataclass(frozen=True)
 class Definition:
-    project: Project
+    project: Warehouse
     name: str
     #: What the user's macro returned, which the package's macros take.
     given: dict[str, Any]
@@ -21,10 +21,9 @@ class Definition:
     settings: dict[str, Any]
 
     @classmethod
-    def load(cls, project: Project, name: str) -> "Definition":
-        root = project.adapter.config.project_name
-        macro = project.manifest.find_macro_by_name(name, root, None)
-        if project.node(f"{name}_boundaries") is None or macro is None or macro.package_name == PACKAGE:
+    def load(cls, project: Warehouse, name: str) -> "Definition":
+        given = project.definition(name) if project.node(f"{name}_boundaries") else None
+        if given is None:
             raise InputError(
                 f"The project has no segmentation called {name!r}: it needs a macro of that name and the model "
                 f"{name}_boundaries. `quartiles init` writes them."
@@ -32,7 +31,6 @@ class Definition:
         for model in REQUIRED_MODELS:
             if project.node(f"{name}_{model}") is None:
                 raise InputError(f"The project has no model {name}_{model}. `quartiles init` writes it.")
-        given = project.macro(name, package=macro.package_name)
         settings = project.macro("_definition", given=given)
         if settings["name"] != name:
             raise InputError(f"The macro {name} defines the name {settings['name']!r}. The two must be the same.")

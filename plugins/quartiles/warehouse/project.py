@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,16 +12,19 @@ from unittest.mock import patch
 
 import duckdb
 import pandas as pd
-from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-from dbt.adapters.factory import FACTORY
-from dbt.cli.main import dbtRunner, dbtRunnerResult
-from dbt_common.behavior_flags import BehaviorFlagRendered
-from dbt_common.exceptions import CompilationError, DbtBaseException
 
-from quartiles.errors import InputError, RunError, no_project
+from quartiles.errors import InputError, RunError, missing_extra, no_project
+from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, PACKAGE, refusal_in, with_float_nulls
 
-PACKAGE = "quartiles"
-LOCK_WAIT_SECONDS = 300.0
+try:
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.adapters.factory import FACTORY
+    from dbt.cli.main import dbtRunner, dbtRunnerResult
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+    from dbt_common.exceptions import CompilationError, DbtBaseException
+except ModuleNotFoundError as error:
+    raise missing_extra("dbt", str(error.name)) from error
+
 #: dbt prints nothing, reports nothing, and leaves the user's artifacts alone.
 _QUIET = ("--log-level=none", "--no-use-colors", "--no-send-anonymous-usage-stats", "--no-write-json")
 
@@ -40,7 +42,7 @@ class Project:
         self.manifest: Any = None
         parsed = self._invoke("parse")
         if not parsed.success:
-            refusal = _refusal(str(parsed.exception))
+            refusal = refusal_in(str(parsed.exception))
             raise (
                 InputError(refusal)
                 if refusal
@@ -52,6 +54,11 @@ class Project:
     def adapter(self) -> Any:
         """dbt registers a new adapter for each command."""
         return FACTORY.lookup_adapter(self.manifest.metadata.adapter_type)
+
+    def definition(self, name: str) -> dict[str, Any] | None:
+        """What the user's macro called `name` returns, or None if there is no such macro."""
+        macro = self.manifest.find_macro_by_name(name, self.adapter.config.project_name, None)
+        return self.macro(name, package=macro.package_name) if macro and macro.package_name != PACKAGE else None
 
     def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> dict[str, float]:
         """Build the selected models and snapshots, and return the seconds that each took.
@@ -69,7 +76,7 @@ class Project:
         failures = (
             [str(outcome.exception)] if outcome.exception else [r.message for r in results if r.status == "error"]
         )
-        refusal = next(filter(None, map(_refusal, failures)), None)
+        refusal = next(filter(None, map(refusal_in, failures)), None)
         raise InputError(refusal) if refusal else RunError("dbt could not build:\n" + "\n".join(failures))
 
     def node(self, name: str) -> Any:
@@ -105,9 +112,7 @@ class Project:
         if self.adapter.type() != "duckdb":
             return self.query(sql)
         with self._connection():
-            frame = self.adapter.connections.add_query(sql, auto_begin=False)[1].df()
-        with_nulls = [name for name, dtype in frame.dtypes.items() if str(dtype).startswith("Int")]
-        return frame.astype(dict.fromkeys(with_nulls, "float64"))
+            return with_float_nulls(self.adapter.connections.add_query(sql, auto_begin=False)[1].df())
 
     def execute(self, sql: str) -> None:
         with self._connection():
@@ -123,7 +128,7 @@ class Project:
             with self.adapter.connection_named(PACKAGE):
                 yield
         except DbtBaseException as error:
-            refusal = _refusal(str(error)) if isinstance(error, CompilationError) else None
+            refusal = refusal_in(str(error)) if isinstance(error, CompilationError) else None
             raise (InputError(refusal) if refusal else RunError(str(error))) from error
 
 
@@ -176,9 +181,3 @@ def _lock_duckdb(adapter: Any, wait_seconds: float) -> Any:
             if time.monotonic() > deadline:
                 raise RunError(f"Gave up after {wait_seconds:g} s of waiting for the DuckDB file: {error}") from error
             time.sleep(0.2)
-
-
-def _refusal(message: str) -> str | None:
-    """The words of a macro's guard, without the trail that dbt adds."""
-    found = re.search(r"^\s*quartiles: (.)(.*?)(?:\n\s*\n|\Z)", message, re.MULTILINE | re.DOTALL)
-    return found[1].upper() + found[2] if found else None

@@ -1,0 +1,56 @@
+"""What the rest of the package asks of a warehouse, whether dbt reaches it or not."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import pandas as pd
+
+PACKAGE = "quartiles"
+LOCK_WAIT_SECONDS = 300.0
+
+
+class Warehouse(Protocol):
+    """A database, and the package's macros to run on it.
+
+    `project.Project` reaches any engine through a dbt project. `local.LocalWarehouse` reaches DuckDB without dbt.
+    """
+
+    def definition(self, name: str) -> dict[str, Any] | None:
+        """The definition of the segmentation called `name`, as the user gave it, or None."""
+
+    def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> dict[str, float]:
+        """Build the selected nodes, and return the seconds that each took."""
+
+    def node(self, name: str) -> Any:
+        """The model or snapshot called `name`, or None."""
+
+    def relation(self, name: str) -> Any:
+        """Where the node called `name` is stored. As text, it is that relation's name in SQL."""
+
+    def exists(self, relation: Any) -> bool:
+        """Whether the relation has been built."""
+
+    def macro(self, name: str, /, **arguments: Any) -> Any:
+        """Call a macro of the package. The arguments reach it as they are, unrendered."""
+
+    def query(self, sql: str) -> pd.DataFrame:
+        """The result as the driver gives it, with lower-case column names."""
+
+    def query_by_column(self, sql: str) -> pd.DataFrame:
+        """As `query`, for a result with no decimal in it. DuckDB hands whole columns over, many times faster."""
+
+    def execute(self, sql: str) -> None:
+        """Run a statement, and commit it."""
+
+
+def refusal_in(message: str) -> str | None:
+    """The words of a macro's guard, without the trail that dbt adds."""
+    found = re.search(r"^\s*quartiles: (.)(.*?)(?:\n\s*\n|\Z)", message, re.MULTILINE | re.DOTALL)
+    return found[1].upper() + found[2] if found else None
+
+
+def with_float_nulls(frame: pd.DataFrame) -> pd.DataFrame:
+    """DuckDB gives whole numbers with nulls in pandas' nullable type, where other drivers give floats."""
+    with_nulls = [name for name, dtype in frame.dtypes.items() if str(dtype).startswith("Int")]
+    return frame.astype(dict.fromkeys(with_nulls, "float64")) if with_nulls else frame
