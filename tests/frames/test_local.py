@@ -15,7 +15,7 @@ SETTINGS = {"attributes": ["amount", "plan:category"], "time": "ordered_at"}
 def orders():
     random = np.random.default_rng(0)
     times = pd.date_range("2024-01-01", periods=40 * 48, freq="30min")
-    amounts = random.lognormal(3, 0.5, len(times)) * np.where(times.dayofyear == 37, 100, 1)
+    amounts = random.lognormal(3, 0.5, len(times)) * np.where(times.day_of_year == 37, 100, 1)
     return pd.DataFrame({"ordered_at": times, "amount": amounts, "plan": random.choice(["a", "b"], len(times))})
 
 
