@@ -18,5 +18,6 @@ where 1 = 0
     'alert_id': 'text', 'kind': 'text', 'severity': 'text', 'status': 'text', 'opened': 'timestamp',
     'group_key': 'text', 'region': 'text', 'pattern': 'text', 'label': 'text', 'observed': 'bigint', 'expected': 'double',
     'rows_sql': 'text', 'memory': 'text', 'channel': 'text', 'recorded_at': 'timestamp', 'muted_until': 'timestamp',
+    'muted_from': 'timestamp', 'slice': 'text', 'recorded_by': 'text',
   }) }}
 {% endmacro %}

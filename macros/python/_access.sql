@@ -36,28 +36,6 @@ insert into {{ journal }} ({{ columns | join(', ') }}) values
   {%- endfor -%}
 {%- endmacro %}
 
-{# How many rows of the fit's period a recluster at `as_of` would move. Nothing is stored. #}
-{% macro _recluster_preview(given, boundaries, as_of) -%}
-  {%- set definition = quartiles._with_columns(quartiles._definition(given)) -%}
-  {%- set period = quartiles._fit_period(definition, as_of) -%}
-  {%- set current = quartiles._cuts(definition, boundaries, quartiles._current_version(definition, boundaries)) -%}
-  {%- set candidate = quartiles._cuts(definition, 'candidate', none, alias='new_cuts') -%}
-with candidate as (
-  select * from (
-{{ quartiles._fit(definition, 0, as_of, as_of, period.since, period.until, true) }}
-  ) as fitted
-)
-select count(*) as row_count, count(case when old_marker <> new_marker then 1 end) as moved_rows
-from (
-  select
-    {{ quartiles._concat(quartiles._tokens(definition, current)) }} as old_marker,
-    {{ quartiles._concat(quartiles._tokens(definition, candidate)) }} as new_marker
-  from {{ quartiles._source(definition, period.since, period.until) }}
-  {{ current.joins }}
-  {{ candidate.joins }}
-) as tagged_twice
-{%- endmacro %}
-
 {# A sample of at most `size` tagged rows, the same on every call: the attributes as doubles or text, and `label`. #}
 {% macro _sample(given, boundaries, size, seed, label=none) -%}
   {%- set sql = quartiles._dialect() -%}

@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from quartiles.pipeline.reclustering import preview
+
 EVENTS = {"happened": "timestamp", "amount": "integer"}
 ENTITIES = {"id": "integer", "amount": "integer"}
 
@@ -34,7 +36,7 @@ def test_an_entity_table_from_no_rows_through_a_recluster(sandbox):
         assert rows("s_segments", "id, marker, version") == [(1, "Q1", 1), (2, "Q2", 1), (3, "Q3", 1), (4, "Q4", 1)]
 
         sandbox.create(s.project, "t", ENTITIES, [(1, 10), (2, 20), (3, 30), (5, 40)])
-        assert s.preview_recluster(day(3)).moved_rows == 3
+        assert preview(s, day(3)).moved_rows == 3
         run = s.run(day(3), recluster=True)
         assert (run.version, [(verdict.batch, verdict.version) for verdict in run.verdicts]) == (2, [(day(3), 1)])
         assert rows("s_segments", "id, marker, version") == [(1, "Q1", 2), (2, "Q2", 2), (3, "Q3", 2), (5, "Q4", 2)]

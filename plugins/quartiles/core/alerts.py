@@ -7,15 +7,30 @@ from typing import Any, Literal, get_args
 
 from quartiles.core.regions import Region
 
-Kind = Literal["new_cluster", "rare_cluster", "vanished_cluster", "share_shift", "boundary_drift", "volume", "watched"]
+Kind = Literal[
+    "new_cluster",
+    "rare_cluster",
+    "vanished_cluster",
+    "share_shift",
+    "boundary_drift",
+    "volume",
+    "duplicates",
+    "restated",
+    "watched",
+]
 Severity = Literal["info", "warning", "critical"]
-Status = Literal["opened", "ongoing", "resolved"]
+#: `resolved`: the data is right again. `accepted`: the change is the new normal.
+Status = Literal["opened", "ongoing", "resolved", "accepted"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 @dataclass(frozen=True)
 class Alert:
-    """One alert as it stood in one batch. It keeps its `id` from the batch that opens it until it resolves."""
+    """One event in the life of an alert. It keeps its `id` and `kind` to its end, and its severity can only rise.
+
+    An alert that has ended never opens again. One batch can have several events, if it was judged again.
+    """
 
     id: str
     kind: Kind
@@ -31,10 +46,28 @@ class Alert:
     observed: int
     expected: float
     group: str | None = None
+    #: The slice that holds the misplaced rows, as {column: value as text}.
+    where: dict[str, str | None] | None = None
+    #: How the alert ended, in words, where its status does not say all.
+    note: str | None = None
+    #: The person who accepted it.
+    by: str | None = None
     #: Filled in by the pipeline, which knows the source.
     sql: str = ""
     #: What the monitor wants back when it judges later batches. It is stored as JSON.
     memory: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("opened", "ongoing")
+
+    @property
+    def headline(self) -> str:
+        return self.label.partition("\n")[0]
+
+    @property
+    def misplaced_rows(self) -> float:
+        return abs(self.observed - self.expected)
 
     def to_json(self) -> dict[str, Any]:
         plain = ("id", "kind", "severity", "status", "version", "pattern", "label", "observed", "expected", "group")
@@ -43,6 +76,8 @@ class Alert:
             "batch": batch_text(self.batch),
             "opened": batch_text(self.opened),
             "region": {name: list(bands) for name, bands in self.region.spans},
+            "where": self.where,
+            "note": self.note,
             "sql": self.sql,
         }
 

@@ -26,14 +26,6 @@ class Run:
         return {"version": self.version, "batches": [verdict.to_json() for verdict in self.verdicts]}
 
 
-@dataclass(frozen=True)
-class Preview:
-    """Of the `rows` that a recluster would be fitted on, how many would change cluster."""
-
-    rows: int
-    moved_rows: int
-
-
 class Segmentation:
     """Each step takes an as-of time, which is now by default, and in UTC if it has no zone. Each is idempotent."""
 
@@ -71,11 +63,6 @@ class Segmentation:
             version = self.build(as_of, recluster=True)
         verdicts = self.judge(as_of)
         return Run(self.build(as_of, recluster=True) if recluster else version, verdicts)
-
-    def preview_recluster(self, as_of: datetime | None = None) -> Preview:
-        given, boundaries = self.definition.given, self.definition.relation("boundaries")
-        sql = self.project.macro("_recluster_preview", given=given, boundaries=boundaries, as_of=in_utc(as_of))
-        return Preview(*map(int, self.project.query(sql).iloc[0]))
 
 
 @contextmanager

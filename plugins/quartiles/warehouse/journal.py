@@ -39,7 +39,7 @@ class Journal:
     def alerts(self, since: datetime | None = None) -> list[Alert]:
         """Each alert as it stood in each batch from `since`, oldest first."""
         rows = self.read("alert", [("batch", ">=", since)] if since else [])
-        return sorted(map(_alert, rows), key=lambda alert: (alert.batch, alert.opened, alert.id))
+        return sorted(map(_alert, rows), key=lambda alert: (alert.batch, alert.opened, alert.id, not alert.is_open))
 
     def verdicts(self, since: datetime | None = None) -> list[Verdict]:
         alerts: dict[datetime, list[Alert]] = {}
@@ -57,7 +57,7 @@ class Journal:
         size = 0
         for verdict in verdicts:
             judged = {"batch": verdict.batch, "version": verdict.version, "row_count": verdict.rows}
-            entries = [{"entry": "judged", **judged, "note": verdict.note}, *map(_alert_entry, verdict.alerts)]
+            entries = [{"entry": "judged", **judged, "note": verdict.note}, *map(alert_entry, verdict.alerts)]
             pending += entries
             size += sum(_ENTRY_OVERHEAD + len(entry.get("rows_sql", "")) for entry in entries)
             if size > _STATEMENT_CHARACTERS:
@@ -84,7 +84,7 @@ def _plain(value: Any) -> Any:
     return value.to_pydatetime() if isinstance(value, pd.Timestamp) else value
 
 
-def _alert_entry(alert: Alert) -> dict[str, Any]:
+def alert_entry(alert: Alert) -> dict[str, Any]:
     return {
         **{name: getattr(alert, name) for name in _SAME_NAME},
         "entry": "alert",
@@ -92,6 +92,9 @@ def _alert_entry(alert: Alert) -> dict[str, Any]:
         "group_key": alert.group,
         "region": region_to_json(alert.region),
         "rows_sql": alert.sql,
+        "slice": json.dumps(alert.where) if alert.where else None,
+        "note": alert.note,
+        "recorded_by": alert.by,
         "memory": json.dumps(alert.memory),
     }
 
@@ -104,5 +107,8 @@ def _alert(row: dict[str, Any]) -> Alert:
         group=row["group_key"],
         region=region_from_json(row["region"]),
         sql=row["rows_sql"] or "",
+        where=json.loads(row["slice"] or "null"),
+        note=row["note"],
+        by=row["recorded_by"],
         memory=json.loads(row["memory"]),
     )

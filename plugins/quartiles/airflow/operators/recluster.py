@@ -24,24 +24,24 @@ class _RuledOperator(QuartilesOperator):
 
     def reason(self, segmentation: "Segmentation", as_of: datetime, context: Context) -> str:
         """Why a recluster is due. If none is, this skips the task."""
-        from quartiles.pipeline.reclustering import reason_to_recluster
+        from quartiles.pipeline.reclustering import decide
 
         rule = self.rule
         is_asked = rule is None or (context["params"].get(rule.param, False) if rule.param else False)
         if not isinstance(is_asked, bool):
             raise InputError(f"The parameter that asks for a recluster is {is_asked!r}. Give true or false.")
-        reason = reason_to_recluster(
+        decision = decide(
             segmentation,
             as_of,
             is_asked=is_asked,
             scheduled_at=rule.scheduled_at(as_of, self.dag.timezone) if rule else None,
             drift_batches=rule.drift_batches if rule else None,
         )
-        if reason is None:
+        if not decision.is_due:
             self._datasets = None
-            raise AirflowSkipException(f"No recluster of {self.segmentation} is due as of {as_of}.")
-        self.log.info("A recluster is due: %s.", reason)
-        return reason
+            raise AirflowSkipException(f"No recluster of {self.segmentation} is due, because {decision.reason}.")
+        self.log.info("A recluster is due: %s.", decision.reason)
+        return decision.reason
 
 
 class QuartilesReclusterOperator(_RuledOperator):
@@ -56,7 +56,7 @@ class QuartilesReclusterOperator(_RuledOperator):
         from quartiles.pipeline.reclustering import recluster
 
         reason = self.reason(segmentation, as_of, context)
-        version = recluster(segmentation, as_of, reason)
+        version = recluster(segmentation, as_of, reason).version
         self.log.info("Version in force: %s.", version)
         self.announce_build(segmentation, as_of, context)
         return {"version": version, "reason": reason}
@@ -79,8 +79,8 @@ class QuartilesPreviewOperator(_RuledOperator):
         reason = self.reason(segmentation, as_of, context)
         preview = propose(segmentation, as_of, reason)
         summary = (
-            f"A recluster is due: {reason}. {preview.moved_rows:,} of the {preview.rows:,} rows that it would be "
-            f"fitted on ({preview.moved_rows / max(preview.rows, 1):.1%}) would change cluster."
+            f"A recluster is due: {reason}. {preview.moved_rows:,} of the {preview.rows:,} rows "
+            f"({preview.moved_rows / max(preview.rows, 1):.1%}) would change cluster."
         )
         self.log.info("%s", summary)
         return {"rows": preview.rows, "moved_rows": preview.moved_rows, "reason": reason, "summary": summary}
