@@ -60,23 +60,3 @@
     {%- endif -%}
   {%- endfor -%}
 {% endmacro %}
-
-{# The part of a definition that decides the boundaries. A change to it starts a new version. #}
-{% macro _definition_text(definition) %}
-  {%- set attributes = [] -%}
-  {%- for attribute in definition.attributes -%}
-    {%- do attributes.append({
-      'column': attribute.name, 'grain': attribute.grain, 'max_levels': attribute.max_levels,
-      'low_is_good': attribute.low_is_good}) -%}
-  {%- endfor -%}
-  {{ return(tojson({
-    'relation': definition.relation if definition.relation is string else definition.relation.identifier,
-    'attributes': attributes,
-    'key': definition.key,
-    'time': definition.time,
-    'every': definition.every,
-    'fit_batches': definition.fit_batches if definition.time else none,
-    'group_by': definition.group_by,
-    'min_group_rows': definition.min_group_rows if definition.group_by else none,
-  })) }}
-{% endmacro %}

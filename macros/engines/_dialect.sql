@@ -49,7 +49,15 @@
     'session': none,
     'can_delete': true,
     'can_rewrite': true,
-    'batch_index': {},
+    'by_batch_config': {},
+    'history_config': {},
+    'boolean': 'boolean',
+    'in_zone': "(({value} at time zone 'UTC') at time zone {zone})",
+    'lock': none,
+    'writes_can_overlap': true,
+    'binds_views': false,
+    'upsert_strategy': 'delete+insert',
+    'lists_all_tables': '{database}.information_schema.tables',
   }) }}
 {% endmacro %}
 

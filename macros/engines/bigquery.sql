@@ -29,5 +29,10 @@
     'split_part': "split({value}, '.')[safe_ordinal({part})]",
     'md5': 'to_hex(md5({value}))',
     'sample': 'where rand() * 100 < {percent}',
+    'boolean': 'bool',
+    'in_zone': 'datetime(timestamp({value}), {zone})',
+    'upsert_strategy': 'merge',
+    'lists_all_tables': none,
+    'by_batch_config': {'partition_by': {'field': 'batch', 'data_type': 'datetime', 'granularity': 'month'}, 'cluster_by': 'batch'},
   })) }}
 {% endmacro %}

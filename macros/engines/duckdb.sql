@@ -13,5 +13,7 @@
     'collect_if': 'unnest(list({value}) filter (where {condition}))',
     'float_up_to': 'not signbit({limit} - {value})',
     'float_is_present': 'not isnan({value})',
+    'writes_can_overlap': false,
+    'lists_all_tables': 'system.information_schema.tables',
   })) }}
 {% endmacro %}

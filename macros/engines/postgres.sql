@@ -26,6 +26,9 @@
     'count_if': 'count(*) filter (where {condition})',
     'searches_arrays': true,
     'session': 'set local jit = off',
-    'batch_index': {'indexes': [{'columns': ['batch']}]},
+    'by_batch_config': {'indexes': [{'columns': ['batch']}]},
+    'lock': 'select pg_advisory_xact_lock(hashtext({name}))',
+    'writes_can_overlap': false,
+    'binds_views': true,
   })) }}
 {% endmacro %}

@@ -13,5 +13,9 @@
     'session': 'set extra_float_digits = 2',
     'add_seconds': 'dateadd(second, {seconds}, {value})',
     'join_texts': quartiles._listagg(),
+    'in_zone': "convert_timezone('UTC', {zone}, {value})",
+    'lock': 'lock {relation}',
+    'writes_can_overlap': false,
+    'lists_all_tables': 'information_schema.tables',
   })) }}
 {% endmacro %}

@@ -15,5 +15,7 @@
     'add_seconds': 'dateadd(second, {seconds}, {value})',
     'join_texts': quartiles._listagg(),
     'sample': 'sample ({percent})',
+    'in_zone': "convert_timezone('UTC', {zone}, {value})",
+    'history_config': {'transient': false},
   })) }}
 {% endmacro %}

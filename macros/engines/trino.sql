@@ -10,5 +10,6 @@
     'unicode_escapes': true,
     'join_texts': quartiles._listagg(),
     'md5': 'lower(to_hex(md5(to_utf8({value}))))',
+    'in_zone': "cast(with_timezone({value}, 'UTC') at time zone {zone} as timestamp(6))",
   })) }}
 {% endmacro %}

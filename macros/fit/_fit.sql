@@ -81,21 +81,6 @@ from fingerprinted
 where all_rows > 0
 {%- endmacro %}
 
-{# The rows to fit on at `as_of`: for an event table, the complete batches that end with the last one that has rows. #}
-{% macro _fit_period(definition, as_of) %}
-  {%- if not definition.time -%}
-    {{ return({'since': none, 'until': none}) }}
-  {%- endif -%}
-  {%- set complete = quartiles._complete_until(definition, as_of) -%}
-  {%- set latest = quartiles._latest_batch(definition, none, complete) -%}
-  {%- if latest is none -%}
-    {{ return({'since': none, 'until': complete}) }}
-  {%- endif -%}
-  {{ return({
-    'since': quartiles._batch_start(definition, latest, 1 - definition.fit_batches),
-    'until': quartiles._batch_start(definition, latest, 1)}) }}
-{% endmacro %}
-
 {% macro _check_groups(definition, since, until) %}
   {%- set groups = run_query('select count(distinct ' ~ definition.group_key ~ ') from ' ~ quartiles._source(definition, since, until))[0][0] -%}
   {%- if groups > 100000 -%}

@@ -1,6 +1,6 @@
 {# A row for each alert, as it stood in the last batch that spoke of it. #}
 {% macro alerts(definition, boundaries) -%}
-  {%- set definition = quartiles._node(definition, materialized='view') -%}
+  {%- set definition = quartiles._derived(definition) -%}
   {%- set journal = quartiles._whole(ref(definition.name ~ '_journal')) -%}
 select
   alert_id, kind, severity, status, opened, batch, version, group_key, region, pattern, label, observed, expected, rows_sql,
@@ -18,8 +18,3 @@ left join (
 ) as acknowledgements on acknowledged_id = alert_id
 where recency = 1
 {%- endmacro %}
-
-{# A relation without the filter of `--empty`, which would otherwise stay in a view and hide its history. #}
-{% macro _whole(relation) %}
-  {{ return(relation if relation is string else relation.render()) }}
-{% endmacro %}

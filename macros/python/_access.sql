@@ -59,3 +59,17 @@ from (
 order by {{ sql.md5.format(value=content ~ " || '|" ~ seed | int ~ "|' || cast(row_number() over (partition by " ~ content ~ ' order by marker) as ' ~ sql.text ~ ')') }}
 limit {{ size | int }}
 {%- endmacro %}
+
+{# The Python package works with the macros of its own release alone. #}
+{% macro _release() %}
+  {{ return('0.2.0') }}
+{% endmacro %}
+
+{# Whether Python can use a history table as it stands. One that is a clone can be read, but not written to. #}
+{% macro _is_ready(relation, table, to_write) %}
+  {%- set found = load_relation(relation) -%}
+  {%- if found is none -%}
+    {{ return(not to_write) }}
+  {%- endif -%}
+  {{ return(quartiles._is_up_to_date(found, table, quartiles._column_names(found)) and not (to_write and found.is_view)) }}
+{% endmacro %}

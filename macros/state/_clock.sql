@@ -1,43 +1,80 @@
-{# A run's as-of time, and the arithmetic of batches. Times are naive and in UTC. #}
+{# A run's as-of, and the arithmetic of batches. Times are naive. An as-of is in UTC, and a batch starts at a time on
+   the clocks of the segmentation's time zone. #}
 
-{% macro _as_of() %}
-  {%- set given = var('quartiles_as_of', none) | string -%}
-  {%- if given != 'None' and not modules.re.match('[0-9]{4}-[0-9]{2}-[0-9]{2}', given) -%}
-    {%- do quartiles._refuse('quartiles_as_of is ' ~ given ~ '. Give an ISO date or time, such as 2013-02-08') -%}
+{% macro _as_of(given=none) %}
+  {%- set given = (given or var('quartiles_as_of', none) or run_started_at) | string -%}
+  {%- if not modules.re.match('[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}', given) -%}
+    {%- do quartiles._refuse('the as-of is ' ~ given ~ '. Give an ISO date or time, such as 2013-02-08') -%}
   {%- endif -%}
-  {%- set time = run_started_at if given == 'None' else modules.datetime.datetime.fromisoformat(given) -%}
-  {{ return((time.astimezone(modules.pytz.utc) if time.tzinfo else time).replace(tzinfo=none, microsecond=0)) }}
+  {%- set time = modules.datetime.datetime.fromisoformat(given) -%}
+  {%- set time = (time.astimezone(modules.pytz.utc) if time.tzinfo else time).replace(tzinfo=none, microsecond=0) -%}
+  {#- A scheduler's clock may be a little ahead of this machine's. -#}
+  {%- if time > quartiles._now() + modules.datetime.timedelta(minutes=5) -%}
+    {%- do quartiles._refuse('the as-of ' ~ time ~ ' UTC is in the future. Give one that is not later than now') -%}
+  {%- endif -%}
+  {{ return(time) }}
+{% endmacro %}
+
+{% macro _now() %}
+  {{ return(modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none)) }}
 {% endmacro %}
 
 {% macro _parse_time(text) %}
   {{ return(modules.datetime.datetime.fromisoformat(text[:19]) if text else none) }}
 {% endmacro %}
 
-{# The start of the batch that lies `shift` batches after the one that holds `time`. Weeks start on Monday. #}
+{% macro _days_after_monday(definition) %}
+  {{ return(['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'].index(definition.week_start)) }}
+{% endmacro %}
+
+{# The start of the batch that lies `shift` batches after the one that holds `time`, and no earlier than the year 1. #}
 {% macro _batch_start(definition, time, shift=0) %}
-  {%- set span = modules.datetime.timedelta -%}
+  {%- set span, earliest = modules.datetime.timedelta, modules.datetime.datetime.min -%}
   {%- set hour = time.replace(minute=0, second=0, microsecond=0) -%}
   {%- set day = hour.replace(hour=0) -%}
   {%- if definition.every == 'month' -%}
-    {%- set months = day.year * 12 + day.month - 1 + shift -%}
+    {%- set months = [day.year * 12 + day.month - 1 + shift, 12] | max -%}
     {{ return(day.replace(year=months // 12, month=months % 12 + 1, day=1)) }}
-  {%- elif definition.every == 'week' -%}
-    {{ return(day + span(weeks=shift, days=-day.weekday())) }}
   {%- endif -%}
-  {{ return(day + span(days=shift) if definition.every == 'day' else hour + span(hours=shift)) }}
+  {%- set into_week = (day.weekday() - quartiles._days_after_monday(definition)) % 7 -%}
+  {%- set start = hour if definition.every == 'hour' else day -%}
+  {%- set hours = {'hour': shift, 'day': 24 * shift, 'week': 24 * (7 * shift - into_week)}[definition.every] -%}
+  {{ return(start + [span(hours=hours), earliest - start] | max) }}
 {% endmacro %}
 
 {# The end of the last batch that is complete at `as_of`. #}
 {% macro _complete_until(definition, as_of) %}
-  {{ return(quartiles._batch_start(definition, as_of - modules.datetime.timedelta(minutes=definition.delay_minutes))) }}
+  {%- set settled = modules.pytz.utc.localize(as_of - modules.datetime.timedelta(minutes=definition.delay_minutes)) -%}
+  {%- set on_the_clock = settled.astimezone(modules.pytz.timezone(definition.time_zone)).replace(tzinfo=none) -%}
+  {{ return(quartiles._batch_start(definition, on_the_clock)) }}
 {% endmacro %}
 
-{# SQL for the batch of a source row. #}
-{% macro _batch(definition) %}
+{# The first instant, in UTC, at which the clocks show `time` or later. They may skip it, or show it twice. #}
+{% macro _in_utc(definition, time) %}
+  {%- if definition.time_zone == 'UTC' or time.year == 1 -%}
+    {{ return(time) }}
+  {%- endif -%}
+  {%- set zone = modules.pytz.timezone(definition.time_zone) -%}
+  {%- set instants = [] -%}
+  {%- for is_dst in [true, false] -%}
+    {%- set instant = zone.localize(time, is_dst=is_dst).astimezone(modules.pytz.utc) -%}
+    {%- do instants.append(instant) if instant.astimezone(zone).replace(tzinfo=none) >= time -%}
+  {%- endfor -%}
+  {{ return((instants | min).replace(tzinfo=none)) }}
+{% endmacro %}
+
+{# SQL for the batch of a source row, or of the time `value`. #}
+{% macro _batch(definition, value=none) %}
   {%- set sql = quartiles._dialect() -%}
-  {%- set time = 'cast(' ~ definition.time_column.value ~ ' as ' ~ sql.timestamp ~ ')' -%}
-  {%- set start = sql.monday if definition.every == 'week' else sql.date_trunc -%}
-  {{ return('cast(' ~ start.format(every=definition.every, value=time) ~ ' as ' ~ sql.timestamp ~ ')') }}
+  {%- set time = 'cast(' ~ (value or definition.time_column.value) ~ ' as ' ~ sql.timestamp ~ ')' -%}
+  {%- if definition.time_zone != 'UTC' and definition.time_column.kind != 'date' -%}
+    {%- set time = sql.in_zone.format(value=time, zone=quartiles._string(definition.time_zone)) -%}
+  {%- endif -%}
+  {%- set offset = 86400 * quartiles._days_after_monday(definition) if definition.every == 'week' else 0 -%}
+  {%- set time = sql.add_seconds.format(value=time, seconds=-offset) if offset else time -%}
+  {%- set start = (sql.monday if definition.every == 'week' else sql.date_trunc).format(every=definition.every, value=time) -%}
+  {%- set start = 'cast(' ~ start ~ ' as ' ~ sql.timestamp ~ ')' -%}
+  {{ return(sql.add_seconds.format(value=start, seconds=offset) if offset else start) }}
 {% endmacro %}
 
 {# A condition on the bare time column, with literals of its own type, so that the engine can prune by it. #}
@@ -47,8 +84,10 @@
   {%- for operator, time in [('>=', since), ('<', until)] if column and time -%}
     {%- if column.kind == 'date' -%}
       {%- set literal = "date '" ~ (time + modules.datetime.timedelta(days=1, seconds=-1)).date() ~ "'" -%}
+    {%- elif column.zoned -%}
+      {%- set literal = quartiles._dialect().zoned_literal.format(text=quartiles._in_utc(definition, time)) -%}
     {%- else -%}
-      {%- set literal = quartiles._dialect().zoned_literal.format(text=time) if column.zoned else quartiles._timestamp(time) -%}
+      {%- set literal = quartiles._timestamp(quartiles._in_utc(definition, time)) -%}
     {%- endif -%}
     {%- do conditions.append(column.quoted ~ ' ' ~ operator ~ ' ' ~ literal) -%}
   {%- endfor -%}
@@ -60,10 +99,9 @@
   {%- if not definition.source_columns -%}
     {{ return(none) }}
   {%- endif -%}
-  {%- set column = definition.time_column -%}
   {%- set query -%}
-    select {{ quartiles._dialect().timestamp_text.format(value=quartiles._batch(definition)) }}
-    from (select max({{ column.quoted }}) as {{ column.quoted }} from {{ quartiles._source(definition, since, until) }}) as source
+    select {{ quartiles._dialect().timestamp_text.format(value=quartiles._batch(definition, 'latest')) }}
+    from (select max({{ definition.time_column.value }}) as latest from {{ quartiles._source(definition, since, until) }}) as times
   {%- endset -%}
   {{ return(quartiles._parse_time(run_query(query)[0][0])) }}
 {% endmacro %}

@@ -1,76 +1,70 @@
-{# The start of every stateful model: configure the node, and return the checked definition with its columns. #}
-{% macro _node(given, materialized='quartiles_state', is_history=false, by_batch=false) %}
+{# The start of a model that holds history. `table` names its declaration, the macro `_<table>_table`.
+   The model then selects the rows to add. Like `_derived`, it returns the checked definition. #}
+{% macro _history(given, table) %}
+  {%- set sql = quartiles._dialect() -%}
+  {{ config(materialized='quartiles_history', meta={'quartiles_table': table}, **sql.history_config) }}
+  {{ config(**sql.by_batch_config) if sql.by_batch_config and 'batch' in quartiles._table(table).columns }}
+  {%- if execute and not quartiles._in_unit_test() and config.get('materialized') != 'quartiles_history' -%}
+    {%- do quartiles._refuse(
+      this.identifier ~ ' holds history, which another materialization would erase. Remove its `materialized` config') -%}
+  {%- endif -%}
+  {{ return(quartiles._tagged_definition(given)) }}
+{% endmacro %}
+
+{# The start of a model that can be derived again at any time: a view, unless the user asks for something else.
+   Where dbt's own view and table would drop the views that depend on them, the package's take their place. #}
+{% macro _derived(given) %}
+  {%- if quartiles._dialect().binds_views and quartiles._config_so_far().get('materialized', 'view') in ['view', 'table'] -%}
+    {{ config(materialized='quartiles_' ~ quartiles._config_so_far().get('materialized', 'view')) }}
+  {%- endif -%}
+  {{ return(quartiles._tagged_definition(given)) }}
+{% endmacro %}
+
+{# While dbt parses: what dbt_project.yml and the model's file have set. A macro's `config` call would override it. #}
+{% macro _config_so_far() %}
+  {{ return(config.context_config.build_config_dict() if config.context_config else {}) }}
+{% endmacro %}
+
+{% macro _tagged_definition(given) %}
   {%- set definition = quartiles._definition(given) -%}
-  {{ config(materialized=materialized, tags=['quartiles_' ~ definition.name],
-    **(quartiles._dialect().batch_index if by_batch and definition.time else {})) }}
-  {%- if execute and not quartiles._in_unit_test() -%}
-    {%- if is_history and not quartiles._keeps_state() -%}
-      {%- do quartiles._refuse(this.identifier ~ ' holds history, which another materialization would erase. Remove its `materialized` config') -%}
-    {%- elif definition.relation is string or definition.relation.is_cte -%}
-      {%- do quartiles._refuse("the 'relation' of " ~ definition.name ~ ' must be the ref() or source() of a table or view, not text or an ephemeral model') -%}
-    {%- endif -%}
+  {{ config(tags=['quartiles_' ~ definition.name]) }}
+  {%- if execute and not quartiles._in_unit_test() and (definition.relation is string or definition.relation.is_cte) -%}
+    {%- do quartiles._refuse("the 'relation' of " ~ definition.name
+      ~ ' must be the ref() or source() of a table or view, not text or an ephemeral model') -%}
   {%- endif -%}
   {{ return(definition) }}
+{% endmacro %}
+
+{# A relation without the filter of `--empty` or `--sample`, which would stay in a view and hide rows. #}
+{% macro _whole(relation) %}
+  {%- if not execute or relation is string or quartiles._in_unit_test() -%}
+    {{ return(relation) }}
+  {%- endif -%}
+  {{ return(relation.replace(limit=none, event_time_filter=none)) }}
 {% endmacro %}
 
 {% macro _in_unit_test() %}
   {{ return(model.resource_type == 'unit_test') }}
 {% endmacro %}
 
-{% macro _is_building() %}
-  {{ return(execute and flags.WHICH in ['run', 'build', 'retry'] and not flags.EMPTY and not quartiles._in_unit_test()) }}
+{# Whether this command replaces relations, as opposed to compiling or showing them. #}
+{% macro _is_running() %}
+  {{ return(execute and flags.WHICH in ['run', 'build', 'retry', 'snapshot'] and not quartiles._in_unit_test()) }}
 {% endmacro %}
 
-{% macro _keeps_state() %}
-  {{ return(config.get('materialized') == 'quartiles_state') }}
+{# Whether it also sees every row, and so may add to history. #}
+{% macro _is_building() %}
+  {{ return(quartiles._is_running() and not flags.EMPTY and not invocation_args_dict.get('sample')) }}
 {% endmacro %}
 
 {% macro _is_readable(relation) %}
-  {{ return(execute and not quartiles._in_unit_test() and relation is not string and load_relation(relation) is not none) }}
+  {%- if not execute or relation is string or quartiles._in_unit_test() -%}
+    {{ return(false) }}
+  {%- endif -%}
+  {{ return(load_relation(relation) is not none) }}
 {% endmacro %}
 
-{# What the last build left in this model: its latest batch, and `others` (SQL by name) from a row of that batch. #}
-{% macro _last_build(batch_column, others) %}
-  {%- if not quartiles._keeps_state() or not quartiles._is_readable(this) -%}
-    {{ return(none) }}
-  {%- endif -%}
-  {%- set present = adapter.get_columns_in_relation(this) | map(attribute='name') | map('lower') | list -%}
-  {%- if ([batch_column] + others) | reject('in', present) | list -%}
-    {{ return(none) }}
-  {%- endif -%}
-  {%- set as_text = quartiles._dialect().timestamp_text -%}
-  {%- set batch = quartiles._parse_time(
-    run_query('select ' ~ as_text.format(value='max(' ~ batch_column ~ ')') ~ ' from ' ~ this)[0][0]) -%}
-  {%- if batch is none -%}
-    {{ return(none) }}
-  {%- endif -%}
-  {%- set query -%}
-    select {% for name in others %}{{ as_text.format(value=name) if name.endswith('_until') else name }}{{ ', ' if not loop.last }}{% endfor %}
-    from {{ this }} where {{ batch_column }} = {{ quartiles._timestamp(batch) }} order by version desc limit 1
-  {%- endset -%}
-  {{ return(dict(zip(others, run_query(query)[0]), batch=batch)) }}
-{% endmacro %}
-
-{# The period of an event table that this build reads, and its plan. A change of `build_id` forces a rebuild.
-   An as-of before what is built changes nothing, and a rebuild never reaches less far than the table did. #}
-{% macro _period_to_build(definition, build_id, last) %}
-  {%- set as_of = quartiles._as_of() -%}
-  {%- set is_behind = last and as_of <= last.batch -%}
-  {%- set until = quartiles._batch_start(definition, last.batch, 1) if is_behind else as_of -%}
-  {%- if not last or last.build_id != build_id or flags.FULL_REFRESH -%}
-    {{ return({'action': 'rebuild', 'since': none, 'until': until}) }}
-  {%- endif -%}
-  {{ return({
-    'action': 'keep' if is_behind else 'replace',
-    'since': quartiles._batch_start(definition, last.batch, -definition.lookback),
-    'until': until}) }}
-{% endmacro %}
-
-{% macro _replace_plan(period) %}
-  {{ return(quartiles._plan(period.action,
-    'batch >= ' ~ quartiles._timestamp(period.since) ~ ' or batch is null' if period.action == 'replace' else '')) }}
-{% endmacro %}
-
-{% macro _build_id(version, shape) %}
-  {{ return(local_md5((version.number ~ version.fingerprint if version else '') ~ shape)[:8]) }}
+{# Say something to the person who runs the command. `quartiles run` passes these lines on. #}
+{% macro _say(sentence) %}
+  {%- do log('quartiles: ' ~ sentence ~ '.', info=true) if quartiles._is_running() -%}
 {% endmacro %}

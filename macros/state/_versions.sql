@@ -6,16 +6,15 @@
   {%- endif -%}
   {%- set sql = quartiles._dialect() -%}
   {%- set plain = ['version', 'fingerprint', 'definition', 'group_key', 'attribute_number', 'value_type', 'token', 'bin',
-    'upper_value', 'boundary', 'outer_tail', 'inner_tail', 'category'] -%}
+    'upper_value', 'boundary', 'outer_tail', 'inner_tail', 'category', 'fit_rows'] -%}
   {%- set doubles = quartiles._box_columns() -%}
   {%- set times = ['as_of', 'in_force_from'] -%}
   {%- set query -%}
     select {{ plain | join(', ') }}
       {%- for name in doubles %}, {{ sql.double_text.format(value=name) }} as {{ name }}{% endfor %}
       {%- for name in times %}, {{ sql.timestamp_text.format(value=name) }} as {{ name }}{% endfor %}
-    from {{ boundaries }}
-    where version = {{ number or '(select max(version) from ' ~ boundaries ~ ')' }}
-      and token <> 'X'{{ " and group_key = 'all'" if not all_groups }}
+    from {{ quartiles._whole(boundaries) }}
+    where version = {{ number or '(select max(version) from ' ~ quartiles._whole(boundaries) ~ ')' }}{{ " and group_key = 'all'" if not all_groups }}
     order by attribute_number, bin
   {%- endset -%}
   {%- set bins = [] -%}
@@ -31,13 +30,14 @@
     'definition': bins[0].definition,
     'as_of': quartiles._parse_time(bins[0].as_of),
     'in_force_from': quartiles._parse_time(bins[0].in_force_from),
-    'bins': bins}) }}
+    'rows': bins | selectattr('group_key', '==', 'all') | selectattr('attribute_number', '==', 1) | sum(attribute='fit_rows'),
+    'bins': bins | rejectattr('token', '==', 'X') | list}) }}
 {% endmacro %}
 
 {# The version that a model must tag with. Boundaries of another definition would give wrong markers. #}
 {% macro _current_version(definition, boundaries) %}
   {%- set version = quartiles._stored_version(boundaries) -%}
-  {%- if version and version.definition != quartiles._definition_text(definition) -%}
+  {%- if version and not quartiles._is_cut_alike(definition, version) -%}
     {%- if quartiles._is_building() -%}
       {%- do quartiles._refuse(
         'the definition of ' ~ definition.name ~ ' has changed since version ' ~ version.number ~ ', and no version fits it yet. Build '
@@ -54,7 +54,7 @@
     {{ return(none) }}
   {%- endif -%}
   {%- set previous = quartiles._stored_version(boundaries, number | int) -%}
-  {%- set is_alike = previous and previous.definition == current.definition
+  {%- set is_alike = previous and quartiles._what_is_cut(previous.definition) == quartiles._what_is_cut(current.definition)
     and quartiles._time_attributes(previous) == quartiles._time_attributes(current) -%}
   {{ return(previous if is_alike else none) }}
 {% endmacro %}

@@ -165,6 +165,7 @@ def test_invalid_combinations_and_the_generic_tests(sandbox):
         name: "pass" if name.endswith("passes") else "fail" for name in checks
     }
     with sandbox.open("s") as s:
+        s.build()
         invalid = s.tables.invalid_combinations(strong_only=False)
         assert set(invalid["marker"]) == {"H1Q3", "H1Q4"}, "ties leave Q2 unreachable"
         assert invalid["is_strong"].all()

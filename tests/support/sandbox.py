@@ -8,11 +8,12 @@ from contextlib import contextmanager
 
 import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner
 
 from quartiles import bundled
 from quartiles.pipeline.scaffold import install_package, node_files
 from quartiles.pipeline.segmentation import open_segmentation
-from quartiles.warehouse.project import invoke_dbt, open_project
+from quartiles.warehouse.project import open_project
 
 
 class Sandbox:
@@ -94,7 +95,7 @@ class Sandbox:
         """Run a dbt command in this process, as a user of dbt alone would, and return its result."""
         places = ["--project-dir", str(self.dir), "--profiles-dir", str(self.dir), "--log-level", "none"]
         try:
-            return invoke_dbt([*arguments, *places, *(["--vars", json.dumps(variables)] if variables else [])])
+            return dbtRunner().invoke([*arguments, *places, *(["--vars", json.dumps(variables)] if variables else [])])
         finally:
             DuckDBConnectionManager.close_all_connections()
 

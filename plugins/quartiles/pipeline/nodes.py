@@ -10,15 +10,14 @@ import yaml
 from quartiles.core.attributes import spelled_out
 from quartiles.errors import InputError
 
-_TOTALS = ("finite", "sum", "squares")
 #: The columns that each node always has. Each is described once, in a doc block of the package.
 COLUMNS = {
     "boundaries": "version fingerprint as_of in_force_from fit_from fit_until group_key attribute_number attribute "
     "grain value_type token bin lower_value upper_value boundary category fit_rows fit_share is_reachable label "
     "outer_tail inner_tail outer_tail_rows inner_tail_rows box_low median box_high spread fence_low fence_high "
-    "definition",
+    "definition is_provisional written_at written_by format_2",
     "segments": "marker version",
-    "clusters": "marker version label row_count share_of_rows is_rare first_batch last_batch first_rows build_id",
+    "clusters": "marker version label row_count share_of_rows is_rare first_batch last_batch first_rows",
     "counts": "version batch group_key kind marker attribute_number band other_attribute_number other_band_rows "
     "fenced_rows row_count complete_until build_id",
     "journal": "entry batch version row_count note alert_id kind severity status opened group_key region pattern "
@@ -108,16 +107,11 @@ def _columns(model: str, settings: Mapping[str, Any]) -> dict[str, str]:
     """The doc block of each column."""
     columns = {column: column for column in COLUMNS[model].split()}
     if model == "segments" and settings.get("time"):
-        columns |= {"batch": "batch", "build_id": "build_id"}
+        columns |= {"batch": "batch"}
     if model == "segments" and settings.get("group_by"):
         columns |= {"group_key": "group_key"}
     if model == "clusters":
-        totals: dict[str, str] = {}
-        for number, attribute in enumerate(settings["attributes"], 1):
+        for attribute in settings["attributes"]:
             column = spelled_out(attribute)["column"]
             columns |= {f"{column}_bin": "token"} if re.fullmatch(r"[\w ]+", column) else {}
-            totals |= {f"{total}_{number}": total for total in _TOTALS}
-        columns |= totals
-        if settings.get("time"):
-            columns |= {f"settled_{column}": "settled" for column in ("until", "last_batch", "row_count", *totals)}
     return columns

@@ -1,7 +1,7 @@
 """A segmentation in a dbt project: the one way in for commands, operators, expectations and the report."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,11 +9,10 @@ from typing import Any
 
 from quartiles.core.alerts import Verdict
 from quartiles.errors import InputError, RunError
-from quartiles.pipeline.judging import due_verdicts
 from quartiles.warehouse.definition import Definition
 from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, Warehouse
 from quartiles.warehouse.journal import Journal, utc_now
-from quartiles.warehouse.tables import Tables
+from quartiles.warehouse.tables import HISTORY, Tables
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,8 @@ class Run:
     #: The version in force after the run. None while the source has had no rows to fit.
     version: int | None
     verdicts: list[Verdict]
+    #: Why a recluster that was asked for added no version.
+    not_reclustered: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {"version": self.version, "batches": [verdict.to_json() for verdict in self.verdicts]}
@@ -38,31 +39,89 @@ class Segmentation:
 
     def build(self, as_of: datetime | None = None, *, recluster: bool = False, only: Sequence[str] = ()) -> int | None:
         """Build the segmentation's nodes (or `only` those models), not its source. Return the version in force."""
-        variables = {"quartiles_as_of": in_utc(as_of).isoformat(), "quartiles_recluster": [self.name] * recluster}
-        selector = " ".join(f"{self.name}_{model}" for model in only) or f"tag:quartiles_{self.name}"
-        self.project.build(selector, variables)
+        _build([self], as_of, recluster=recluster, only=only)
         return self.tables.version()
 
     def judge(self, as_of: datetime | None = None) -> list[Verdict]:
         """Judge the complete batches that have been built and have no verdict, and store the verdicts."""
+        from quartiles.pipeline.judging import due_verdicts  # It imports scipy, which fitting and tagging do without.
+
         if not self.project.exists(self.definition.relation("journal")):
             raise RunError(f"{self.name} has not been built. Build it, then judge it.")
-        verdicts = due_verdicts(self.tables, self.journal, in_utc(as_of))
+        verdicts = due_verdicts(self.tables, self.journal, self.definition.as_of(as_of))
         self.journal.record(verdicts)
         return verdicts
 
     def run(self, as_of: datetime | None = None, *, recluster: bool = False) -> Run:
         """Build and judge. A recluster comes last, so that the batches are judged by boundaries they did not shape."""
-        as_of = in_utc(as_of)
+        as_of = self.definition.as_of(as_of)
         try:
-            version = self.build(as_of)
+            self.build(as_of)
         except InputError:
             if not recluster:
                 raise
             # The old boundaries no longer suit the source, as when a number has become a date.
-            version = self.build(as_of, recluster=True)
-        verdicts = self.judge(as_of)
-        return Run(self.build(as_of, recluster=True) if recluster else version, verdicts)
+            self.build(as_of, recluster=True)
+        return self._after_build(as_of, recluster)
+
+    def _after_build(self, as_of: datetime, recluster: bool) -> Run:
+        verdicts, version = self.judge(as_of), self.tables.version()
+        if not recluster or self.build(as_of, recluster=True) != version:
+            return Run(self.tables.version(), verdicts)
+        return Run(version, verdicts, self._why_not_reclustered(as_of))
+
+    def _why_not_reclustered(self, as_of: datetime) -> str:
+        versions = self.tables.versions()
+        if versions.empty:
+            return "the source has no rows to fit"
+        version, fitted = versions.iloc[-1][["version", "as_of"]]
+        if as_of < fitted:
+            return f"the as-of {as_of} is earlier than that of version {version}, {fitted}"
+        return f"a fit as of {as_of} gives no other cuts than those of version {version}"
+
+
+def run_all(
+    segmentations: Sequence[Segmentation],
+    as_of: datetime | None = None,
+    *,
+    recluster: bool = False,
+    progress: Callable[[str], object] = lambda name: None,
+) -> dict[str, Run | InputError | RunError]:
+    """Run segmentations of one project, with one dbt build for all. One that fails does not stop the rest.
+
+    `progress` is called with each name when that segmentation is done.
+    """
+    as_of, outcomes = in_utc(as_of), dict[str, Run | InputError | RunError]()
+    are_built = False
+    if len(segmentations) > 1:
+        # If this fails, each is built again by itself, which shows whose fault it was.
+        with suppress(InputError, RunError):
+            _build(segmentations, as_of)
+            are_built = True
+    for each in segmentations:
+        try:
+            outcomes[each.name] = (
+                each._after_build(as_of, recluster) if are_built else each.run(as_of, recluster=recluster)
+            )
+        except (InputError, RunError) as error:
+            outcomes[each.name] = error
+        progress(each.name)
+    return outcomes
+
+
+def _build(
+    segmentations: Sequence[Segmentation], as_of: datetime | None, *, recluster: bool = False, only: Sequence[str] = ()
+) -> None:
+    names, first = [each.name for each in segmentations], segmentations[0]
+    variables = {"quartiles_as_of": first.definition.as_of(as_of).isoformat(), "quartiles_recluster": names * recluster}
+    nodes = [f"{name}_{model}" for name in names for model in only] or [f"tag:quartiles_{name}" for name in names]
+    built: Sequence[str] = ()
+    try:
+        first.project.build(" ".join(nodes), variables)
+        built = only or HISTORY
+    finally:
+        for each in segmentations:
+            each.tables.refresh(built)
 
 
 @contextmanager
@@ -73,10 +132,11 @@ def open_segmentation(
     target: str | None = None,
     *,
     wait_seconds: float = LOCK_WAIT_SECONDS,
+    variables: Mapping[str, Any] | None = None,
 ) -> Iterator[Segmentation]:
     from quartiles.warehouse.project import open_project  # It needs dbt, which nothing else here does.
 
-    with open_project(project_dir, profiles_dir, target, wait_seconds=wait_seconds) as project:
+    with open_project(project_dir, profiles_dir, target, wait_seconds=wait_seconds, variables=variables) as project:
         yield Segmentation(project, name)
 
 

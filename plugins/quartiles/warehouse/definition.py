@@ -1,7 +1,7 @@
 """A segmentation's definition, as the user's macro returns it and the package's macros have checked it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from quartiles.core.policy import Policy, Watch
@@ -24,9 +24,10 @@ class Definition:
     def load(cls, project: Warehouse, name: str) -> "Definition":
         given = project.definition(name) if project.node(f"{name}_boundaries") else None
         if given is None:
+            others = ", ".join(other for other in project.segmentation_names() if other != name)
             raise InputError(
                 f"The project has no segmentation called {name!r}: it needs a macro of that name and the model "
-                f"{name}_boundaries. `quartiles init` writes them."
+                f"{name}_boundaries. `quartiles init` writes them." + (f" It has: {others}." if others else "")
             )
         for model in REQUIRED_MODELS:
             if project.node(f"{name}_{model}") is None:
@@ -48,6 +49,10 @@ class Definition:
 
     def relation(self, model: str) -> Any:
         return self.project.relation(f"{self.name}_{model}")
+
+    def as_of(self, time: datetime | None) -> datetime:
+        """`time`, or now, as a naive time in UTC and in whole seconds. One in the future is refused."""
+        return self.project.macro("_as_of", given=time or datetime.now(UTC))
 
     def batch_start(self, time: datetime, shift: int = 0) -> datetime:
         return self.project.macro("_batch_start", definition=self.settings, time=time, shift=shift)

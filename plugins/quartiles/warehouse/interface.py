@@ -16,11 +16,19 @@ class Warehouse(Protocol):
     `project.Project` reaches any engine through a dbt project. `local.LocalWarehouse` reaches DuckDB without dbt.
     """
 
+    #: What the macros have said to the user, such as why a request was passed over.
+    notes: list[str]
+
+    def segmentation_names(self) -> list[str]:
+        """Every segmentation, in alphabetical order."""
+
     def definition(self, name: str) -> dict[str, Any] | None:
         """The definition of the segmentation called `name`, as the user gave it, or None."""
 
-    def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> dict[str, float]:
-        """Build the selected nodes, and return the seconds that each took."""
+    def build(
+        self, selector: str, variables: Mapping[str, Any] | None = None, *, empty: bool = False
+    ) -> dict[str, float]:
+        """Build the selected nodes, and return the seconds that each took. An `empty` build adds no history."""
 
     def node(self, name: str) -> Any:
         """The model or snapshot called `name`, or None."""

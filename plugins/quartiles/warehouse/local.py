@@ -35,7 +35,7 @@ class Relation:
     """A table or view, with what the macros use of dbt's class of this name."""
 
     identifier: str
-    is_cte = False
+    is_cte = is_view = is_table = False
 
     def render(self) -> str:
         return '"' + self.identifier.replace('"', '""') + '"'
@@ -63,6 +63,7 @@ class LocalWarehouse:
 
     def __init__(self, database: duckdb.DuckDBPyConnection) -> None:
         self.database = database
+        self.notes: list[str] = []
         self._definitions: dict[str, dict[str, Any]] = {}
         #: For each node, its segmentation and its model.
         self._nodes: dict[str, tuple[str, str]] = {}
@@ -74,16 +75,21 @@ class LocalWarehouse:
         has_moves = settings.get("key") and not settings.get("time")
         self._nodes |= {f"{name}_{model}": (name, model) for model in _MODELS + (_ENTITY_MODELS if has_moves else ())}
 
+    def segmentation_names(self) -> list[str]:
+        return sorted(self._definitions)
+
     def definition(self, name: str) -> dict[str, Any] | None:
         return self._definitions.get(name)
 
-    def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> dict[str, float]:
+    def build(
+        self, selector: str, variables: Mapping[str, Any] | None = None, *, empty: bool = False
+    ) -> dict[str, float]:
         """`selector` lists models and tags, with spaces between."""
         selected, seconds = selector.split(), {}
         for node, (name, _) in self._nodes.items():
             if node in selected or f"tag:quartiles_{name}" in selected:
                 start = time.perf_counter()
-                self._build(node, variables or {})
+                self._build(node, variables or {}, empty)
                 seconds[node] = time.perf_counter() - start
         return seconds
 
@@ -111,13 +117,17 @@ class LocalWarehouse:
     def execute(self, sql: str) -> None:
         self._rows(sql)
 
-    def _build(self, node: str, variables: Mapping[str, Any]) -> None:
+    def _build(self, node: str, variables: Mapping[str, Any], empty: bool) -> None:
         (name, model), this, config = self._nodes[node], Relation(node), _Config()
         macros = self._macros_for(this, config, variables)
         boundaries = [] if model == "boundaries" else [Relation(f"{name}_boundaries")]
         select = macros[model](self._definitions[name], *boundaries)
         plan = re.search("-- quartiles: ([a-z]+) ?(.*)", select)
-        if not plan:
+        if config.get("materialized") == "quartiles_history":
+            self.execute(f"create table if not exists {this} as {macros['_no_rows'](model)}")
+            if not empty:
+                self.execute(macros["_insert"](this, model, select))
+        elif not plan:
             self.execute(f"create or replace view {this} as {select}")
         elif not self.exists(this) or plan[1] in ("rebuild", "rewrite"):
             self.execute(f"create or replace table {this} as {select}")

@@ -85,8 +85,9 @@ def _log(message: str, info: bool = False) -> str:
 _CONSTANT_CONTEXT = {
     "execute": True,
     "return": _return,
+    "invocation_args_dict": {},
     "flags": SimpleNamespace(WHICH="build", EMPTY=False, FULL_REFRESH=False),
-    "target": SimpleNamespace(name="local", type="duckdb"),
+    "target": SimpleNamespace(name="local", schema="main", type="duckdb"),
     "modules": SimpleNamespace(datetime=datetime, itertools=itertools, pytz=pytz, re=re),
     "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
     "tojson": json.dumps,

@@ -1,6 +1,7 @@
-"""A dbt project, open for building nodes, calling macros and running queries."""
+"""A dbt project, open for building nodes, calling macros and running queries. No other module imports dbt."""
 
 import json
+import logging
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,11 +9,11 @@ from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import duckdb
 import pandas as pd
 
+from quartiles import __version__
 from quartiles.errors import InputError, RunError, missing_extra, no_project
 from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, PACKAGE, refusal_in, with_float_nulls
 
@@ -20,7 +21,6 @@ try:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.adapters.factory import FACTORY
     from dbt.cli.main import dbtRunner, dbtRunnerResult
-    from dbt_common.behavior_flags import BehaviorFlagRendered
     from dbt_common.exceptions import CompilationError, DbtBaseException
 except ModuleNotFoundError as error:
     raise missing_extra("dbt", str(error.name)) from error
@@ -36,11 +36,14 @@ class UnreadableProject(InputError):
 class Project:
     """Use `open_project`. dbt keeps global state, so a process can have one open at a time."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, arguments: Sequence[str], variables: Mapping[str, Any] | None = None) -> None:
         # The level of dbt's log file would otherwise follow that of its console.
         self._arguments = [*arguments, *_QUIET, f"--log-level-file={os.environ.get('DBT_LOG_LEVEL_FILE', 'debug')}"]
+        self._variables = dict(variables or {})
+        #: What the macros have said to the user, such as why a request was passed over.
+        self.notes: list[str] = []
         self.manifest: Any = None
-        parsed = self._invoke("parse")
+        parsed = self._invoke("parse", "--vars", json.dumps(self._variables, default=str))
         if not parsed.success:
             refusal = refusal_in(str(parsed.exception))
             raise (
@@ -55,19 +58,38 @@ class Project:
         """dbt registers a new adapter for each command."""
         return FACTORY.lookup_adapter(self.manifest.metadata.adapter_type)
 
+    def check_release(self) -> None:
+        """Python and the macros share the shape of what is stored, so they must be of one release."""
+        names = {macro.name for macro in self.manifest.macros.values() if macro.package_name == PACKAGE}
+        release = self.macro("_release") if "_release" in names else "0.1.0"
+        if names and release != __version__:
+            raise InputError(
+                f"The project has the dbt package quartiles {release}, and this command is {__version__}. Make them "
+                "the same: run `quartiles init --upgrade` if the project holds a copy of the package, or change its "
+                "revision in packages.yml and run `dbt deps`, or install the other release of the Python package."
+            )
+
+    def segmentation_names(self) -> list[str]:
+        tags = {(tag, node.name) for node in self.manifest.nodes.values() for tag in node.tags}
+        names = {tag.removeprefix("quartiles_") for tag, _ in tags}
+        return sorted(name for name in names if (f"quartiles_{name}", f"{name}_boundaries") in tags)
+
     def definition(self, name: str) -> dict[str, Any] | None:
         """What the user's macro called `name` returns, or None if there is no such macro."""
         macro = self.manifest.find_macro_by_name(name, self.adapter.config.project_name, None)
         return self.macro(name, package=macro.package_name) if macro and macro.package_name != PACKAGE else None
 
-    def build(self, selector: str, variables: Mapping[str, Any] | None = None) -> dict[str, float]:
+    def build(
+        self, selector: str, variables: Mapping[str, Any] | None = None, *, empty: bool = False
+    ) -> dict[str, float]:
         """Build the selected models and snapshots, and return the seconds that each took.
 
         `variables` pass through Jinja, so they must hold no user's text.
         """
         outcome = self._invoke(
             "build",
-            *("--select", selector, "--vars", json.dumps(variables or {})),
+            *("--select", selector, "--vars", json.dumps({**self._variables, **(variables or {})}, default=str)),
+            "--empty" if empty else "--no-empty",
             *("--exclude-resource-type", "test", "--exclude-resource-type", "unit_test"),
         )
         results: Any = outcome.result
@@ -120,7 +142,13 @@ class Project:
             self.adapter.commit_if_has_connection()
 
     def _invoke(self, *command: str) -> dbtRunnerResult:
-        return invoke_dbt([*command, *self._arguments], self.manifest)
+        return dbtRunner(self.manifest, callbacks=[self._hear]).invoke([*command, *self._arguments])
+
+    def _hear(self, event: Any) -> None:
+        note = refusal_in(event.info.msg) if event.info.name == "JinjaLogInfo" else None
+        if note and note not in self.notes:
+            self.notes.append(note)
+            logging.getLogger(PACKAGE).warning(note)
 
     @contextmanager
     def _connection(self) -> Iterator[None]:
@@ -132,16 +160,6 @@ class Project:
             raise (InputError(refusal) if refusal else RunError(str(error))) from error
 
 
-def invoke_dbt(arguments: list[str], manifest: Any = None) -> dbtRunnerResult:
-    """Run a dbt command in this process.
-
-    For each behaviour flag, dbt inspects the whole call stack to name a module in a warning. With Airflow loaded
-    that takes seconds, and longer than the command itself, so the name is given.
-    """
-    with patch.object(BehaviorFlagRendered, "_default_source", lambda _: "dbt.adapters", create=True):
-        return dbtRunner(manifest=manifest).invoke(arguments)
-
-
 @contextmanager
 def open_project(
     project_dir: str | Path = ".",
@@ -149,6 +167,7 @@ def open_project(
     target: str | None = None,
     *,
     wait_seconds: float = LOCK_WAIT_SECONDS,
+    variables: Mapping[str, Any] | None = None,
 ) -> Iterator[Project]:
     """Parse a project. A DuckDB file stays locked until the block ends; `wait_seconds` bounds the wait for it."""
     project_dir = Path(project_dir)
@@ -158,12 +177,13 @@ def open_project(
     if profiles_dir is None and not dbt_has_a_place and (project_dir / "profiles.yml").exists():
         profiles_dir = project_dir
     given = {"--project-dir": project_dir, "--profiles-dir": profiles_dir, "--target": target}
-    project = Project([f"{flag}={value}" for flag, value in given.items() if value is not None])
+    project = Project([f"{flag}={value}" for flag, value in given.items() if value is not None], variables)
     with ExitStack() as stack:
         stack.callback(lambda: project.adapter.cleanup_connections())
         if project.adapter.type() == "duckdb":
             stack.callback(DuckDBConnectionManager.close_all_connections)
             stack.callback(_lock_duckdb(project.adapter, wait_seconds).close)
+        project.check_release()
         yield project
 
 

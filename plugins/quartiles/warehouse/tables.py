@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,18 @@ from quartiles.warehouse.definition import Definition
 from quartiles.warehouse.frames import ALL_GROUPS, Entry, counts_from_frame, grid_from_frame
 
 Condition = tuple[str, str, Any]
+#: The models that hold history. The others can be derived again.
+HISTORY = ("boundaries",)
+_VERSIONS = [
+    "version",
+    "fingerprint",
+    "as_of",
+    "in_force_from",
+    "fit_from",
+    "fit_until",
+    "definition",
+    "is_provisional",
+]
 _FREQUENCIES = {"hour": "h", "day": "D", "week": "W-MON", "month": "MS"}
 _COUNTS = ("version", "batch", "group_key", "kind", "marker", "row_count", "fenced_rows")
 _CLUSTERS = ("marker", "version", "row_count", "share_of_rows", "is_rare", "first_batch", "last_batch", "first_rows")
@@ -24,22 +37,46 @@ class Tables:
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
         self.project = definition.project
+        self._ready: set[tuple[str, bool]] = set()
 
     def select(
         self, model: str, columns: Sequence[str] = ("*",), where: Sequence[Condition] = (), *, distinct: bool = False
     ) -> pd.DataFrame:
-        relation = self.definition.relation(model)
+        relation = self._opened(model)
         return self.project.query_by_column(
             self.project.macro("_select", relation=relation, columns=columns, where=where, distinct=distinct)
         )
 
+    def append(self, model: str, query: str) -> None:
+        """Add the rows of `query` to a history table by name, but for those whose key it holds already."""
+        relation = self._opened(model, to_write=True)
+        self.project.execute(self.project.macro("_insert", relation=relation, table=model, query=query))
+        self.project.macro("_undo_late_writes", relation=relation, table=model)
+
+    def refresh(self, built: Sequence[str] = ()) -> None:
+        """Forget what was read, after a build. The history tables in `built` are known to be ready."""
+        self.__dict__.pop("_bins", None)
+        self._ready |= {(model, to_write) for model in built for to_write in (False, True)}
+
+    def _opened(self, model: str, *, to_write: bool = False) -> Any:
+        """The model's relation. A build that adds no rows migrates an older format, and makes a clone our own."""
+        relation = self.definition.relation(model)
+        if model in HISTORY and (model, to_write) not in self._ready:
+            if not self.project.macro("_is_ready", relation=relation, table=model, to_write=to_write):
+                self.project.build(f"{self.definition.name}_{model}", empty=True)
+            self._ready |= {(model, False), (model, to_write)}
+        return relation
+
+    @cached_property
+    def _bins(self) -> pd.DataFrame:
+        """Every version's bins of all rows together."""
+        if not self.project.exists(self.definition.relation("boundaries")):
+            return pd.DataFrame(columns=_VERSIONS)
+        return self.select("boundaries", where=[("group_key", "=", ALL_GROUPS)])
+
     def versions(self) -> pd.DataFrame:
         """A row for each version, oldest first; none before the first build."""
-        columns = ("version", "fingerprint", "as_of", "in_force_from", "fit_from", "fit_until", "definition")
-        if not self.project.exists(self.definition.relation("boundaries")):
-            return pd.DataFrame(columns=columns)
-        found = self.select("boundaries", columns, [("group_key", "=", ALL_GROUPS)], distinct=True)
-        return found.sort_values("version", ignore_index=True)
+        return self._bins[_VERSIONS].drop_duplicates("version").sort_values("version", ignore_index=True)
 
     def version(self) -> int | None:
         """The version in force."""
@@ -52,8 +89,11 @@ class Tables:
         if version is None:
             name = self.definition.name
             raise InputError(f"{name} has no boundaries yet. Run `quartiles run {name}` once its source has rows.")
-        bins = self.select("boundaries", where=[("version", "=", version), ("group_key", "=", ALL_GROUPS)])
-        grid = grid_from_frame(self.definition.name, bins)
+        grid = grid_from_frame(self.definition.name, self._bins[self._bins["version"] == version])
+        # Words can change without a new version.
+        low_is_good = {a["name"].lower(): a["low_is_good"] for a in self.definition.settings["attributes"]}
+        worded = [replace(a, low_is_good=low_is_good.get(a.name.lower(), a.low_is_good)) for a in grid.attributes]
+        grid = replace(grid, attributes=tuple(worded))
         return self.grids_by_group(grid, [ALL_GROUPS])[ALL_GROUPS] if grid.group_by else grid
 
     def grids_by_group(self, grid: Grid, groups: Sequence[str]) -> dict[str, Grid]:
@@ -116,15 +156,19 @@ class Tables:
         period = [("batch", ">=", entries[0][0]), ("batch", "<=", entries[-1][0])]
         return self.select("counts", _COUNTS + _PAIRS, [*period, ("group_key", group_operator, ALL_GROUPS)])
 
-    def clusters(self, *, labels: bool = True) -> pd.DataFrame:
+    def clusters(self, *, labels: bool = True, totals: bool = True) -> pd.DataFrame:
         """The `clusters` model, largest first, with `row_count` as `rows`. `is_new`: first seen after the fit.
 
-        With many attributes the labels are most of its bytes.
+        It reads the whole source. With many attributes the labels are most of its bytes. `totals` adds the sums that
+        merging needs, as `finite_1`, `sum_1`, `squares_1` and so on, and reads the source once more.
         """
-        numbers = range(1, len(self.definition.settings["attributes"]) + 1)
-        totals = [f"{total}_{number}" for number in numbers for total in ("finite", "sum", "squares")]
-        clusters = self.select("clusters", [*_CLUSTERS, *["label"] * labels, *totals])
-        clusters = clusters.rename(columns={"row_count": "rows"})
+        clusters = self.select("clusters", [*_CLUSTERS, *["label"] * labels]).rename(columns={"row_count": "rows"})
+        if totals:
+            given, boundaries = self.definition.given, self.definition.relation("boundaries")
+            sums = self.project.query_by_column(
+                self.project.macro("_cluster_totals", given=given, boundaries=boundaries)
+            )
+            clusters = clusters.join(sums.set_index("marker").reindex(clusters["marker"], fill_value=0), on="marker")
         first, fit_until = pd.to_datetime(clusters["first_batch"]), self.versions()["fit_until"].dropna().max()
         clusters = clusters.assign(
             is_new=first > first.min() if self.definition.is_entity_table else first >= pd.Timestamp(fit_until),
