@@ -30,6 +30,11 @@ class Attribute:
     #: Tokens that no value can have, because boundaries tie.
     unreachable: frozenset[str] = frozenset()
     low_is_good: bool = False
+    #: The fit's median and interquartile range, which set the scale of scores. A date is in days, a time in seconds.
+    median: float = 0.0
+    spread: float = 1.0
+    #: `number`, `date` or `timestamp`.
+    unit: str = "number"
 
     @property
     def is_category(self) -> bool:

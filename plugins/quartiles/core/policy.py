@@ -1,6 +1,7 @@
 """What a user may ask of the monitor. The macros check these settings; the defaults live here."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 Every = Literal["hour", "day", "week", "month"]
@@ -30,3 +31,14 @@ class Policy:
     watch: tuple[Watch, ...] = ()
     #: Judge each group too, besides all rows together.
     by_group: bool = False
+    #: The batches that an event table is fitted on, and so those that a recluster would learn from.
+    fit_batches: int = 90
+    #: The IANA name of the zone whose wall clock the batches follow.
+    time_zone: str = "UTC"
+    #: Countries' codes, such as "US" or "DE-BY", and dates.
+    holidays: tuple[str | date, ...] = ()
+
+    @property
+    def history(self) -> int:
+        """How many earlier entries the monitor reads to judge one."""
+        return 840 if self.every == "hour" else 147
