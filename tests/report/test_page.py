@@ -1,192 +1,163 @@
-"""Reports on real segmentations, read in a real browser."""
+"""What one segmentation's report says, read in a real browser."""
 
 import re
+from datetime import timedelta
 
-import numpy as np
+import pandas as pd
 import pytest
-from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from quartiles.cli.main import quartiles
 from quartiles.errors import InputError
-from quartiles.pipeline import triage
+from quartiles.pipeline.segmentation import Segmentation
 from quartiles.report import page as report_page
+from quartiles.report.embedding import embed, open_alerts, policy
 from quartiles.report.page import render_report
-from tests.support.orders import day, orders, with_bad_join
-from tests.support.sandbox import Sandbox
-
-AMOUNT = "a.b[0] </script><img src=x> {{ 6*7 }}"
-LEVEL = "<!--<script>'\\&amp;"
-SEGMENT = "<u>small</u>"
-TITLE = "</title><u>Orders"
+from quartiles.warehouse.journal import utc_now
+from tests.report.shop import AMOUNT, LEVEL, SEGMENT, TITLE, warehouse_with
+from tests.support.orders import day, orders
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    """An outage on day 33, and a bad join on day 39. The other two tables are for other tests."""
-    sandbox, frame = Sandbox(tmp_path_factory.mktemp("project")), orders(40)
-    frame = with_bad_join(frame, frame["day"] == day(39), 20)[frame["day"] != day(33)]
-    frame = frame.assign(
-        plan=np.where(frame["id"] % 3, "basic", LEVEL), email=[f"user{n}@example.com" for n in frame["id"]]
-    )
-    sandbox.load_frame("orders", frame.rename(columns={"amount": AMOUNT}))
-    attributes = ["items", AMOUNT, "plan:category"]
-    named, watch = {SEGMENT: "Q1FF", "half": "H1FF"}, {"watch": [{"pattern": "Q1Q4F", "max_rows": 0}]}
-    sandbox.define("sizes", "orders", attributes=attributes, time="day", segments=named, monitor=watch)
-    watch = {"by_group": True, "watch": [{"pattern": "Q4", "max_rows": 1}]}
-    sandbox.define("grouped", "orders", attributes=["wait"], time="day", group_by="plan", monitor=watch)
-    sandbox.load_frame("people", orders(5))
-    sandbox.define("kinds", "people", attributes=["items", "wait"], key="id", segments={SEGMENT: "H1F", "big": "H2F"})
-    year = orders(365, 100)
-    more = {f"more_{n}": np.random.default_rng(n).normal(size=len(year)) for n in range(1, 6)}
-    sandbox.load_frame("year", year.assign(**more))
-    watch = {"watch": [{"pattern": "Q1Q1FFFFFF", "max_rows": 21}]}
-    sandbox.define("eight", "year", attributes=["items", "amount", "wait", *more], time="day", monitor=watch)
-    return sandbox
+def watched(page):
+    return page.locator(".alert", has=page.locator("code", has_text="watched"))
 
 
-@pytest.fixture(scope="module")
-def reports(project):
-    with project.open("sizes") as segmentation:
-        with pytest.raises(InputError, match="no boundaries yet"):
-            render_report(segmentation)
-        segmentation.build(day(30))
-        segmentation.run(day(38))
-        made = {"calm": render_report(segmentation)}
-        segmentation.run(day(40))
-        made |= {"open": render_report(segmentation, title=TITLE), "rows": render_report(segmentation, example_rows=2)}
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(report_page, "MAX_BYTES", len(made["calm"].encode()) - 5_000)
-            made["shrunk"] = render_report(segmentation)
-        triage.mute(segmentation, "FQ4F", day(50))
-        segmentation.build(day(40), recluster=True)
-        return made | {"reclustered": render_report(segmentation)}
-
-
-def test_it_answers_three_questions_in_order(reports, show):
-    page = show(reports["calm"])
+def test_it_answers_three_questions_in_order(shop, show):
+    page = show(shop.pages["calm"])
     expect(page.locator("h2")).to_have_text(["Is anything wrong now?", "What are my segments?", "What changed?"])
-    expect(page.locator(".banner.fine")).to_contain_text("No alert is open")
+    expect(page.locator(".banner.clear")).to_contain_text("No alert is open")
     expect(page.locator("#segments .lead")).to_contain_text("strong")
-    expect(page.locator("#changes .alert")).to_contain_text(["Volume"])
 
 
-def test_an_alert_has_its_figures_its_region_and_its_query(project, reports, show):
-    card = show(reports["open"]).locator("#now .alert", has_text="Watched")
-    expect(card.locator(".figure b").first).to_have_text("20")
-    assert sum(map(int, card.locator("td.marked").all_inner_texts())) == 20
-    assert sum(map(int, card.locator(".region td").all_inner_texts())) == 200
-    with project.project() as opened:
-        assert len(opened.query(card.locator("pre").inner_text())) == 20
+def test_a_monitor_that_has_stopped_is_not_all_clear(shop, show):
+    page = show(shop.pages["stopped"])
+    expect(page.locator(".banner")).to_contain_text(["The monitor has stopped. Nothing after 2024-02-07"])
+    assert "No alert is open" not in page.inner_text("body")
 
 
-def test_the_timeline_is_drawn_to_scale_and_opens_an_alert(reports, show):
-    page = show(reports["open"])
-    assert page.locator(".timeline .mark-area path").bounding_box()["width"] > 800
-    marks = page.locator(".timeline .mark-symbol path").all()
-    min(marks, key=lambda mark: mark.bounding_box()["x"]).click()
-    expect(page.locator("#changes .alert[open] .chart svg")).to_be_in_viewport()
+def test_a_stored_page_stops_saying_all_clear_once_the_next_run_is_overdue(browser):
+    warehouse = warehouse_with(people=orders(1))
+    warehouse.define("kinds", "people", attributes=["items"])
+    kinds, page = Segmentation(warehouse, "kinds"), browser.new_page()
+    kinds.run(utc_now() - timedelta(days=1))
+    kinds.run()
+    for days, is_outdated in ((1, False), (3, True)):
+        page.clock.set_fixed_time(utc_now() + timedelta(days=days))
+        page.set_content(render_report(kinds))
+        expect(page.locator("#outdated")).to_be_visible(visible=is_outdated)
+        expect(page.locator(".banner.clear")).to_have_count(0 if is_outdated else 1)
+    page.close()
 
 
-def test_users_text_stays_text(reports, show):
-    page = show(reports["open"])
+def test_a_card_answers_five_questions_and_its_query_selects_its_rows(shop, show):
+    card = watched(show(shop.pages["open"]))
+    questions = ["What happened", "Where", "Since when", "How many rows", "What to do next"]
+    expect(card.locator("dt")).to_have_text(questions)
+    expect(card.locator(".figures")).to_contain_text("20 rows on 2024-02-09")
+    assert sum(map(int, card.locator("td.marked").all_text_contents())) == 20
+    assert sum(map(int, card.locator(".matrix td").all_text_contents())) == 200
+    assert len(shop.warehouse.query(card.locator("pre").first.text_content())) == 20
+
+
+def test_an_ended_alert_is_told_by_the_day_that_opened_it(show):
+    """An empty day, then one that holds its rows too, and more."""
+    frame = orders(40)
+    frame.loc[frame["day"] == day(33), "day"] = day(34)
+    extra = orders(1, 600, seed=1).assign(day=day(34))
+    warehouse = warehouse_with(orders=pd.concat([frame, extra]))
+    warehouse.define("sizes", "orders", attributes=["items"], time="day")
+    sizes = Segmentation(warehouse, "sizes")
+    sizes.build(day(30))
+    sizes.run(day(40))
+    opening = next(alert for alert in sizes.journal.alerts() if alert.batch == day(33))
+    page = show(render_report(sizes))
+    expect(page.locator(f"#alert-{opening.id} .headline")).to_have_text(opening.headline)
+    expect(page.locator(f"#alert-{opening.id} .figures")).to_contain_text("0 rows on 2024-02-03, against 200 expected")
+    tooltip = page.locator(f".lane a[href='#alert-{opening.id}']").get_attribute("title")
+    assert re.fullmatch(r"2024-02-03: .* 0 rows, against 200 expected", tooltip)
+
+
+def test_users_text_stays_text(shop, show):
+    page = show(shop.pages["open"])
     expect(page.locator("h1")).to_have_text(TITLE)
     expect(page.locator(".legend")).to_contain_text(AMOUNT)
     expect(page.locator(".legend")).to_contain_text(LEVEL)
+    expect(watched(page)).to_contain_text(AMOUNT)
     expect(page.locator("#named .name")).to_have_text([SEGMENT, "half", "other"])
-    max(page.locator(".timeline .mark-symbol path").all(), key=lambda mark: mark.bounding_box()["x"]).hover()
-    expect(page.locator("#vg-tooltip-element")).to_contain_text(AMOUNT)
-    expect(page.locator("img, u")).to_have_count(0)
+    expect(page.locator("img, u:not(.bars u)")).to_have_count(0)
 
 
-def test_clusters_are_sorted_filtered_and_searched(reports, show):
-    clusters = show(reports["open"]).locator("#clusters")
-    rows = clusters.locator("tbody tr:visible")
-
-    def sizes():
-        return [int(row.locator("td").nth(2).inner_text().replace(",", "")) for row in rows.all()]
-
-    largest = sizes()
-    assert largest == sorted(largest, reverse=True)
-    clusters.get_by_role("button", name="Rows").last.click()
-    assert sizes() == sorted(sizes())
-    assert sizes()[0] < largest[-1]
-    clusters.get_by_role("button", name="Show more").click()
-    assert sum(sizes()) == 39 * 200
-    clusters.get_by_role("button", name="New").click()
-    expect(rows.locator(".marker")).to_have_text([re.compile("Q1Q4C")] * 2)
-    clusters.get_by_role("button", name="Invalid").click()
-    expect(rows.locator(".strong")).to_have_count(10)
-    clusters.get_by_role("searchbox").fill("q4q1 basic")
-    expect(rows.locator(".marker")).to_have_text(["Q4Q1C1"])
+def test_source_rows_are_there_only_when_asked_for(shop, show):
+    assert "@example.com" not in shop.pages["open"]
+    examples = watched(show(shop.pages["rows"])).locator(".examples p")
+    expect(examples).to_have_text([re.compile(r"items 10\.0.* 90\.0.*@example\.com")] * 2)
 
 
-def test_source_rows_are_there_only_when_asked_for(reports, show):
-    assert "@example.com" not in reports["open"]
-    examples = show(reports["rows"]).locator("#now .alert", has_text="Watched").locator(".examples tbody tr")
-    expect(examples).to_have_text([re.compile(r"10\.090\.0.*@example\.com")] * 2)
-
-
-def test_a_recluster_shows_its_versions_and_keeps_the_alerts(reports, show):
-    page = show(reports["reclustered"])
+def test_a_recluster_shows_its_versions_and_keeps_the_alerts(shop, show):
+    page = show(shop.pages["reclustered"])
     expect(page.locator("#versions tbody td:nth-child(3)")).to_have_text(["recluster", "first fit"])
-    expect(page.locator(".chart.boundaries .mark-symbol path")).to_have_count(2 * 2 * 3)
-    expect(page.locator(".banner")).to_contain_text(re.compile(r"(\d) alerts are open, \1 muted"))
-    expect(page.locator("#now .alert", has_text="Watched")).to_contain_text("under version 1")
+    expect(page.locator(".boundaries .point")).to_have_count(2 * 2 * 3)
+    expect(page.locator(".banner.info")).to_contain_text("muted")
+    expect(watched(page).locator(".figures")).to_contain_text("20 rows on 2024-02-09")
 
 
-def test_a_page_over_the_limit_shrinks_and_says_so(reports, show):
-    assert len(reports["shrunk"].encode()) < len(reports["calm"].encode()) - 5_000
-    expect(show(reports["shrunk"]).locator("#clusters")).to_contain_text(re.compile(r"This file holds \d+ of the 22"))
+def test_a_page_over_the_limit_shrinks_and_says_so(shop, show, monkeypatch):
+    limit = len(shop.pages["reclustered"].encode()) - 20_000
+    monkeypatch.setattr(report_page, "MAX_BYTES", limit)
+    html = render_report(Segmentation(shop.warehouse, "sizes"))
+    assert len(html.encode()) < limit
+    expect(show(html).locator("#segments")).to_contain_text(re.compile(r"This file holds \d+ of the 22 clusters"))
 
 
-def test_a_phone_does_not_scroll_sideways(reports, show):
-    page = show(reports["rows"])
-    page.set_viewport_size({"width": 390, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+def test_a_host_puts_its_controls_in_open_cards_only(shop, show):
+    html = shop.pages["open"]
+    page = show(embed(html, controls=lambda name, id_: f"<form class=controls>{name} {id_}</form>", banner="<p>Hi</p>"))
+    ids = [card.get_attribute("id").removeprefix("alert-") for card in page.locator("#open .alert").all()]
+    assert ids and open_alerts(html) == [("sizes", id_) for id_ in ids]
+    expect(page.locator(".controls")).to_have_text([f"sizes {id_}" for id_ in ids])
+    expect(page.locator(".sheet > p")).to_have_text("Hi")
+    assert "--accept" in html and "--accept" not in page.content()
+    assert page.locator("meta[http-equiv]").get_attribute("content") == policy()
 
 
-def test_one_attribute_in_groups(project, show):
-    with project.open("grouped") as segmentation:
-        segmentation.build(day(38))
-        segmentation.run(day(40))
-        page = show(render_report(segmentation, example_rows=1))
-    expect(page.locator("#now .alert .label", has_text=LEVEL)).to_have_count(1)
-    expect(page.locator("#now .alert td.marked")).to_have_count(3)
+def test_a_clustered_file_has_no_word_of_alerts(local, show):
+    local.database.from_df(orders(1)).create("people")
+    local.define("kinds", "people", attributes=["items", "wait"])
+    kinds = Segmentation(local, "kinds")
+    with pytest.raises(InputError, match="no boundaries yet"):
+        render_report(kinds)
+    kinds.build(day(0))
+    page = show(render_report(kinds, from_file=True))
+    expect(page.locator("h2")).to_have_text(["What are my segments?"])
+    expect(page.locator("#segments .lead")).to_contain_text("no dependence")
+    expect(show(render_report(kinds)).locator(".banner")).to_contain_text(["No batch has been judged yet"])
 
 
-def test_an_entity_table_from_its_first_run_until_it_is_empty(project, show):
-    with project.open("kinds") as segmentation:
-        segmentation.build(day(0))
-        page = show(render_report(segmentation))
-        expect(page.locator("#now")).to_contain_text("No batch has been judged yet")
-        expect(page.locator("#segments .lead")).to_contain_text("no dependence")
-        expect(page.locator("#changes")).to_contain_text("Nothing yet")
-
-        segmentation.project.execute(
-            "update people set items = 99 where id in (from (select id from people order by items limit 30))"
-        )
-        segmentation.project.execute("delete from people where id in (select id from people order by items limit 7)")
-        segmentation.run(day(1), recluster=True)
-        page = show(render_report(segmentation))
-        expect(page.locator(".chart.flows text")).to_have_text([f"{SEGMENT} · 37", "big · 30", "(left) · 7"])
-        expect(page.locator("#changes")).to_contain_text("Reclustering caused")
-
-        segmentation.project.execute("delete from people")
-        segmentation.run(day(2))
-        expect(show(render_report(segmentation)).locator("#segments .lead")).to_contain_text("0 clusters")
+def test_the_alerts_of_groups_draw_no_empty_boxes(show):
+    frame = orders(40)
+    warehouse = warehouse_with(orders=frame.assign(plan=[LEVEL, "basic"] * (len(frame) // 2)))
+    watch = {"by_group": True, "watch": [{"pattern": "Q4", "max_rows": 1}]}
+    warehouse.define("grouped", "orders", attributes=["wait"], time="day", group_by="plan", monitor=watch)
+    grouped = Segmentation(warehouse, "grouped")
+    grouped.build(day(38))
+    grouped.run(day(40))
+    page = show(render_report(grouped, example_rows=1))
+    expect(page.locator("#open .alert", has_text=LEVEL).first).to_contain_text("In the group")
+    figures = page.locator(".region :is(.matrix td, .bars td:last-child)").all_text_contents()
+    assert figures and all(text.isdigit() for text in figures)
 
 
-def test_a_year_of_eight_attributes_stays_small(project, show):
-    with project.open("eight") as segmentation:
-        segmentation.build(day(300))
-        segmentation.run(day(365))
-        html = render_report(segmentation)
-    assert len(html.encode()) < 3_000_000
-    expect(show(html).locator(".chart.shares svg")).to_have_count(8)
+def test_an_entity_table_shows_its_moves_until_it_is_empty(show):
+    warehouse = warehouse_with(people=orders(5))
+    warehouse.define("kinds", "people", attributes=["items", "wait"], key="id", segments={SEGMENT: "H1F", "big": "H2F"})
+    kinds = Segmentation(warehouse, "kinds")
+    kinds.run(day(0))
+    warehouse.execute("update people set items = 99 where id in (select id from people order by items limit 30)")
+    warehouse.execute("delete from people where id in (select id from people order by items limit 7)")
+    kinds.run(day(1), recluster=True)
+    page = show(render_report(kinds))
+    expect(page.locator(".flows p")).to_have_text([f"{SEGMENT} 37 moves out", "big 30 moves in", "(left) 7 moves in"])
+    expect(page.locator("#changes")).to_contain_text("Reclustering caused")
 
-
-def test_the_command_writes_over_nothing_but_a_page(project):
-    result = CliRunner().invoke(quartiles, ["report", "sizes", "--out", str(project.database)])
-    assert result.exit_code == 2
-    assert "ends in .html" in result.stderr
+    warehouse.execute("delete from people")
+    kinds.run(day(2))
+    expect(show(render_report(kinds)).locator("#segments .lead")).to_contain_text("0 clusters")

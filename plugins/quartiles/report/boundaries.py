@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
-from quartiles.core.alerts import batch_text
 from quartiles.core.grid import Attribute
 from quartiles.monitor.measures import has_drifted, recent_drift
-from quartiles.pipeline.recent import SECONDS, read_boundaries
+from quartiles.pipeline.health import Health
+from quartiles.pipeline.recent import read_boundaries
+from quartiles.report import charts
 from quartiles.report.sources import Sources
-from quartiles.report.tokens import Token, attribute_tokens, brief_range
+from quartiles.report.tokens import Token, attribute_tokens, brief_range, brief_value
 
 MAX_VERSIONS = 24
 
@@ -34,11 +34,11 @@ class Panel:
     drift: float | None
     has_drifted: bool
     #: Each is None where it would have a single point.
-    by_version: dict[str, Any] | None
-    by_batch: dict[str, Any] | None
+    by_version: charts.Chart | None
+    by_batch: charts.Chart | None
 
 
-def panels(sources: Sources) -> list[Panel]:
+def panels(sources: Sources, health: Health) -> list[Panel]:
     measured, boundaries = recent_drift(sources.recent), read_boundaries(sources.tables)
     drifted, made = has_drifted(measured), []
     for position, attribute in enumerate(sources.grid.attributes):
@@ -65,43 +65,33 @@ def _bins(sources: Sources, position: int) -> list[Bin]:
     return bins
 
 
-def _by_batch(sources: Sources, position: int, bins: list[Bin]) -> dict[str, Any] | None:
+def _by_batch(sources: Sources, position: int, bins: list[Bin]) -> charts.Chart | None:
     history, attribute = sources.history, sources.grid.attributes[position]
     filled = history.rows > 0
     if filled.sum() < 2:
         return None
     histogram = history.histogram(position)[filled]
-    return {
-        "type": "shares",
-        "batches": [batch_text(batch) for batch, keep in zip(history.batches, filled, strict=True) if keep],
-        "bins": [
-            {
-                "token": own.token.text,
-                "colour": own.token.colour,
-                "fit": own.fit_share,
-                "rows": histogram[:, list(attribute.bands(own.token.text))].sum(axis=1).tolist(),
-            }
-            for own in bins
-        ],
-    }
+    shares = histogram / histogram.sum(axis=1, keepdims=True)
+    layers = [
+        charts.Layer(
+            f"{own.token.text} {own.range}",
+            own.token.colour,
+            shares[:, list(attribute.bands(own.token.text))].sum(axis=1).tolist(),
+            own.fit_share,
+        )
+        for own in bins
+    ]
+    return charts.layers([batch for batch, keep in zip(history.batches, filled, strict=True) if keep], layers, {})
 
 
-def _by_version(attribute: Attribute, boundaries: pd.DataFrame) -> dict[str, Any] | None:
+def _by_version(attribute: Attribute, boundaries: pd.DataFrame) -> charts.Chart | None:
     if attribute.is_category or boundaries.empty:
         return None
     unit, versions = boundaries["unit"].iloc[-1], boundaries["version"].unique()[-MAX_VERSIONS:]
     shown = boundaries[(boundaries["unit"] == unit) & boundaries["version"].isin(versions)]
-    if shown["version"].nunique() < 2:
-        return None
-    scale = SECONDS[unit] * 1000 if unit in SECONDS else 1  # JavaScript counts milliseconds
-    points = [
-        {
-            "version": int(row["version"]),
-            "token": row["token"],
-            "value": row["magnitude"] * scale,
-            "text": row["boundary"],
-        }
-        for row in shown.to_dict("records")
-        if math.isfinite(row["magnitude"])
-    ]
-    return {"type": "boundaries", "isTime": unit in SECONDS, "points": points}
+    lines: dict[str, list[charts.Point]] = {}
+    for row in shown.to_dict("records"):
+        if math.isfinite(row["magnitude"]):
+            point = charts.Point(int(row["version"]), row["magnitude"], brief_value(row["boundary"]))
+            lines.setdefault(row["token"], []).append(point)
+    return charts.lines(lines) if any(len(line) > 1 for line in lines.values()) else None

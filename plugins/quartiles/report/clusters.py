@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from quartiles.analysis.profiles import Profile, profile_clusters
+from quartiles.analysis.profiles import Standing, profile_clusters
 from quartiles.analysis.structure import joint_structure
 from quartiles.report.limits import Limits
 from quartiles.report.sources import Sources
@@ -25,7 +25,9 @@ class Row:
     flags: tuple[str, ...]
     #: What independent attributes would have put there.
     expected: float | None = None
-    profile: Profile | None = None
+    lift: float | None = None
+    #: The two attributes on which its mean lies farthest from that of all rows.
+    standings: tuple[Standing, ...] = ()
     first_batch: datetime | None = None
     last_batch: datetime | None = None
 
@@ -59,11 +61,12 @@ class Clusters:
         return {marker for frame in self._kinds.values() for marker in frame["marker"][: limits.clusters]}
 
     def _cluster(self, row: Any) -> Row:
-        profile = self._profiles.get(row["marker"])
-        flags = tuple(flag for flag in ("new", "rare") if row[f"is_{flag}"])
+        marker, flags = row["marker"], tuple(flag for flag in ("new", "rare") if row[f"is_{flag}"])
         first, last = (None if pd.isna(row[end]) else row[end].to_pydatetime() for end in ("first_batch", "last_batch"))
-        expected = profile.expected if profile else None
-        return Row(row["marker"], row["label"], int(row["rows"]), flags, expected, profile, first, last)
+        profile = self._profiles[marker]
+        # A category has no mean, and nor has a missing value. The words say all there is to say of them.
+        standings = tuple(own for own in profile.standings if own.distance and own.token[0] not in "CX")[:2]
+        return Row(marker, row["label"], profile.rows, flags, profile.expected, profile.lift, standings, first, last)
 
 
 def _combination(row: Any) -> Row:

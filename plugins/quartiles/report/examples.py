@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from quartiles.core.regions import Region, pattern_region
-from quartiles.report.alerts import Card
+from quartiles.report.cards import Card
 from quartiles.report.clusters import Row
 from quartiles.report.sources import Sources
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 MAX_BYTES = 5_000_000
 #: The batches whose histograms are read, and the judged batches on the timeline.
 CHARTED_BATCHES, TIMELINE_BATCHES = 400, 9_000
+#: For each segmentation on a project's page: the batches on its timeline, and the ended alerts that get a card.
+OVERVIEW_BATCHES, OVERVIEW_ENDED = 90, 3
 MAX_EXAMPLE_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Limits:
-    #: Of the open ones, and of the resolved ones.
+    #: Of the open ones, and of the ended ones.
     alerts: int = 120
     #: Of the largest, the new, the rare and the invalid ones each.
     clusters: int = 256

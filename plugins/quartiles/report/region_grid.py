@@ -9,18 +9,21 @@ from numpy.typing import NDArray
 from quartiles.core.counts import Counts
 from quartiles.core.grid import MISSING, Attribute, Grid
 from quartiles.core.regions import Region
-from quartiles.report.tokens import brief_range
+from quartiles.report.tokens import full_range
+
+#: The most slots on a side of a matrix, so that it fits a phone.
+MAX_MATRIX = 7
 
 
 @dataclass(frozen=True)
 class Slot:
     """A bin, or the part of one that lies on one side of the region's edge."""
 
-    token: str
-    range: str
+    name: str
     bands: tuple[int, ...]
     is_marked: bool
-    rows: int | None
+    rows: int
+    expected: float | None = None
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,17 @@ class RegionGrid:
     cells: list[list[int]] | None = None
 
 
-def region_grid(grid: Grid, region: Region, counts: Counts, entry: int | None) -> RegionGrid:
-    """`entry` is the alert's batch in `counts`, or None where they do not hold the rows that it was judged on."""
+def region_grid(grid: Grid, region: Region, counts: Counts, entry: int) -> RegionGrid | None:
+    """`entry` is the alert's batch in `counts`. A region of all rows has no grid."""
     spans = dict(region.spans)
     positions = [position for position, name in enumerate(grid.names) if name in spans]
     axes = {}
     for position in positions:
         attribute = grid.attributes[position]
-        histogram = None if entry is None else counts.histogram(position)[entry]
+        histogram = counts.histogram(position)[entry]
         axes[attribute.name] = _slots(attribute, spans[attribute.name], histogram)
-    if len(positions) != 2 or entry is None:
-        return RegionGrid(axes)
+    if len(positions) != 2 or max(map(len, axes.values())) > MAX_MATRIX:
+        return RegionGrid(axes) if axes else None
     table = counts.pairs[positions[0], positions[1]][entry]
     first, second = axes.values()
     return RegionGrid(axes, [[int(table[np.ix_(a.bands, b.bands)].sum()) for b in second] for a in first])
@@ -67,12 +70,12 @@ def _extent(attribute: Attribute, bands: tuple[int, ...]) -> tuple[object, ...]:
     return (attribute.tokens, ends[present[0] - 1 : present[0]], ends[present[-1] : present[-1] + 1])
 
 
-def _slots(attribute: Attribute, marked: tuple[int, ...], histogram: NDArray[np.int64] | None) -> list[Slot]:
+def _slots(attribute: Attribute, marked: tuple[int, ...], histogram: NDArray[np.int64]) -> list[Slot]:
     slots = []
     missing_last = [*range(1, len(attribute.band_tokens)), 0]
     for (token, is_marked), group in groupby(missing_last, lambda band: (attribute.band_tokens[band], band in marked)):
         bands = tuple(group)
-        rows = None if histogram is None else int(histogram[list(bands)].sum())
+        rows = int(histogram[list(bands)].sum())
         if is_marked or rows or any(attribute.band_rows[band] for band in bands):
-            slots.append(Slot(token, brief_range(attribute, bands), bands, is_marked, rows))
+            slots.append(Slot(full_range(attribute, bands) or token, bands, is_marked, rows))
     return slots

@@ -1,5 +1,6 @@
 """What the report reads from the warehouse, each part once."""
 
+from datetime import datetime
 from functools import cache, cached_property
 
 import pandas as pd
@@ -29,6 +30,11 @@ class Sources:
     @cached_property
     def populated(self) -> pd.DataFrame:
         return self.clusters[self.clusters["rows"] > 0]
+
+    @property
+    def version_starts(self) -> dict[datetime, str]:
+        """When each version but the first came into force."""
+        return {row["in_force_from"]: f"v{row['version']}" for row in self.versions[1:].to_dict("records")}
 
     def is_built(self, model: str) -> bool:
         project = self.segmentation.project

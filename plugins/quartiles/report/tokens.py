@@ -9,8 +9,8 @@ from quartiles.core.grid import MISSING, Attribute, Grid
 from quartiles.core.regions import split_tokens
 
 #: From the lowest bin to the highest. Red is kept for alerts.
-_RAMP = np.array([(214, 230, 244), (143, 186, 222), (62, 126, 186), (23, 61, 112)])
-_LEVELS = ("#8fc7b5", "#e9c46a", "#b6a6d9", "#f0a97e", "#9cc3e6", "#c9d684", "#e3a9c4", "#c4ad94")
+_RAMP = np.array([(214, 230, 244), (143, 186, 222), (62, 126, 186), (30, 76, 136)])
+LEVEL_COLOURS = ("#8fc7b5", "#e9c46a", "#b6a6d9", "#f0a97e", "#9cc3e6", "#c9d684", "#e3a9c4", "#c4ad94")
 _OTHER, _ABSENT = "#dcdad3", "#a8adb5"
 
 
@@ -27,7 +27,7 @@ def attribute_tokens(attribute: Attribute) -> dict[str, Token]:
     tokens = {}
     for place, text in enumerate(attribute.tokens):
         if attribute.is_category:
-            tokens[text] = Token(text, _LEVELS[(place - 1) % len(_LEVELS)] if place else _OTHER)
+            tokens[text] = Token(text, LEVEL_COLOURS[(place - 1) % len(LEVEL_COLOURS)] if place else _OTHER)
         else:
             height = place / (len(attribute.tokens) - 1)
             channels = (np.interp(height, np.linspace(0, 1, len(_RAMP)), channel) for channel in _RAMP.T)
@@ -38,6 +38,7 @@ def attribute_tokens(attribute: Attribute) -> dict[str, Token]:
 class Palette:
     def __init__(self, grid: Grid) -> None:
         self.names = grid.names
+        self.bins = [0 if attribute.is_category else len(attribute.tokens) for attribute in grid.attributes]
         self.by_attribute = list(map(attribute_tokens, grid.attributes))
 
     def __call__(self, pattern: str) -> list[Token]:
@@ -57,10 +58,20 @@ def brief_range(attribute: Attribute, bands: tuple[int, ...]) -> str:
     return f"≤ {edges[bands[-1] - 1]}" if bands[-1] <= len(edges) else f"> {edges[bands[0] - 2]}"
 
 
+def full_range(attribute: Attribute, bands: tuple[int, ...]) -> str:
+    """As `brief_range`, with both ends of a range that has two."""
+    brief = brief_range(attribute, bands)
+    if attribute.edges and 1 < bands[0] <= bands[-1] <= len(attribute.edges):
+        return f"> {_brief_edges(attribute.edges)[bands[0] - 2]}, {brief}"
+    return brief
+
+
+def brief_value(text: str) -> str:
+    """Without a midnight or a long fraction."""
+    return f"{float(text):.6g}" if re.fullmatch(r"-?\d{1,5}\.\d{5,}", text) else text.removesuffix(" 00:00:00")
+
+
 def _brief_edges(edges: tuple[str, ...]) -> list[str]:
-    """Without midnights and long fractions, unless that would make two of them look equal."""
-    brief = [
-        f"{float(edge):.6g}" if re.fullmatch(r"-?\d{1,5}\.\d{5,}", edge) else edge.removesuffix(" 00:00:00")
-        for edge in edges
-    ]
+    """In brief, unless that would make two of them look equal."""
+    brief = list(map(brief_value, edges))
     return brief if len(set(brief)) == len(set(edges)) else list(edges)

@@ -1,55 +1,45 @@
-// Sorting for every sortable table, and the filter of the clusters.
-const PAGE = 12;
+// Links to cards, the copy buttons, printing, and the page's age.
 
-function sortKey(cell) {
-  return "value" in cell.dataset ? Number(cell.dataset.value) : cell.textContent.trim();
+function openLinkedCard() {
+  const card = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  if (!card?.matches("details")) return;
+  for (let fold = card; fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  card.querySelector("summary").focus({ preventScroll: true });
+  card.scrollIntoView();
 }
 
-function sortBy(heading) {
-  const table = heading.closest("table");
-  const was = heading.getAttribute("aria-sort");
-  const isDescending = was ? was === "ascending" : heading.classList.contains("num");
-  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
-  const keyed = [...table.tBodies[0].rows].map((row) => [sortKey(row.cells[heading.cellIndex]), row]);
-  const compare = (a, b) => (typeof a === "number" ? a - b : a.localeCompare(b, "en", { numeric: true }));
-  // Empty cells go last, whichever way the rest go.
-  keyed.sort(([a], [b]) => (a === "" || b === "" ? (a === "") - (b === "") : isDescending ? compare(b, a) : compare(a, b)));
-  table.tBodies[0].append(...keyed.map(([, row]) => row));
+// A card that is opened by hand goes into the address, so that it can be shared, and Back stays on the page.
+function linkToCard(summary) {
+  const card = summary.parentElement;
+  if (!card.open && location.hash !== `#${card.id}`) history.pushState(null, "", `#${card.id}`);
 }
 
-for (const heading of document.querySelectorAll(".sortable > thead th")) {
-  const button = document.createElement("button");
-  button.append(...heading.childNodes);
-  button.addEventListener("click", () => sortBy(heading));
-  heading.append(button);
+// The clipboard's own interface is closed to pages that are served without TLS, as Airflow's often are.
+function copy(button) {
+  getSelection().selectAllChildren(button.previousElementSibling);
+  const words = button.textContent;
+  button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+  button.addEventListener("blur", () => (button.textContent = words), { once: true });
 }
 
-const clusters = document.getElementById("clusters");
-const kinds = [...clusters.querySelectorAll("[data-kind]")];
-const [search, more, note] = ["input", ".more", "[aria-live]"].map((selector) => clusters.querySelector(selector));
-let [chosen, room] = [kinds[0], PAGE];
+addEventListener("hashchange", openLinkedCard);
+document.addEventListener("click", ({ target }) => {
+  const [link, summary, button] = ["a", ".fold > summary", ".command button"].map((kind) => target.closest(kind));
+  if (link?.hash === location.hash) openLinkedCard();
+  if (summary) linkToCard(summary);
+  if (button) copy(button);
+});
+openLinkedCard();
 
-function filter() {
-  const rows = [...clusters.querySelector("tbody").rows];
-  const words = search.value.toLowerCase().split(/\s+/);
-  const held = rows.filter((row) => row.dataset.kinds.split(" ").includes(chosen.dataset.kind));
-  const found = held.filter((row) => words.every((word) => row.textContent.toLowerCase().includes(word)));
-  const visible = new Set(found.slice(0, room));
-  for (const row of rows) row.hidden = !visible.has(row);
-  for (const kind of kinds) kind.setAttribute("aria-pressed", kind === chosen);
-  more.hidden = found.length <= room;
-  const total = Number(chosen.dataset.total);
-  const rest = held.length < total ? ` This file holds ${held.length} of the ${total.toLocaleString("en")}.` : "";
-  note.textContent = `Showing ${visible.size} of ${found.length}.${rest}`;
-}
+addEventListener("beforeprint", () => {
+  const closed = document.querySelectorAll("details:not([open])");
+  for (const fold of closed) fold.open = true;
+  addEventListener("afterprint", () => closed.forEach((fold) => (fold.open = false)), { once: true });
+});
 
-for (const kind of kinds) {
-  kind.addEventListener("click", () => {
-    [chosen, room] = [kind, PAGE];
-  });
+// A stored page can outlive its monitor. Once the next run is overdue, it stops saying that all is clear.
+const outdated = document.getElementById("outdated");
+if (outdated && Date.now() > Date.parse(outdated.dataset.after)) {
+  outdated.hidden = false;
+  for (const clear of document.querySelectorAll(".banner.clear")) clear.classList.replace("clear", "plain");
 }
-more.addEventListener("click", () => (room *= 4));
-// These run after the listeners of the buttons within, sorting included.
-for (const event of ["click", "input"]) clusters.addEventListener(event, filter);
-filter();
