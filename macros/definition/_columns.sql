@@ -2,49 +2,35 @@
    Where dbt cannot look (while parsing, for a CTE, before the source is built) the kind is 'unknown'. #}
 {% macro _with_columns(definition) %}
   {%- set found = quartiles._source_columns(definition.relation) -%}
+  {%- set types = quartiles._expression_types(definition) if found else {} -%}
   {%- set attributes = [] -%}
   {%- for attribute in definition.attributes -%}
-    {%- set column = quartiles._column(definition, found, attribute.name, 'attribute') -%}
-    {%- if attribute.bins and column.kind == 'other' -%}
-      {%- do quartiles._refuse(
-        "the attribute '" ~ attribute.name ~ "' has the type " ~ column.source_type ~ ", which has no quartiles. Mark it as a category ('"
-        ~ attribute.name ~ ":category'), or cast it to a number, date or timestamp") -%}
-    {%- endif -%}
-    {%- do attributes.append(dict(attribute, **column)) -%}
+    {%- set column = quartiles._column(definition, found, attribute.name, 'attribute', attribute.sql, types) -%}
+    {%- do quartiles._check_name_length(attribute) if found and (definition.bins or attribute.sql) -%}
+    {%- do attributes.append(dict(attribute, **(quartiles._ordered(column) if attribute.bins else column))) -%}
   {%- endfor -%}
-
-  {%- set clock = quartiles._column(definition, found, definition.time, 'time column') if definition.time else none -%}
-  {%- if clock and clock.kind not in ['date', 'timestamp', 'unknown'] -%}
-    {%- do quartiles._refuse(
-      "the time column '" ~ definition.time ~ "' has the type " ~ clock.source_type ~ '. Cast it to a date or timestamp') -%}
-  {%- endif -%}
 
   {%- set slices = [] -%}
-  {%- for name in definition.slices -%}
-    {%- do slices.append(dict(quartiles._column(definition, found, name, 'slice'), name=name)) -%}
+  {%- for name, sql in definition.slice_sql.items() -%}
+    {%- do slices.append(quartiles._column(definition, found, name, 'slice', sql, types)) -%}
   {%- endfor -%}
 
+  {%- set time = quartiles._column(definition, found, definition.time, 'time column', definition.time_sql, types)
+    if definition.time else none -%}
   {{ return(dict(definition,
     attributes=attributes,
     slice_columns=slices,
     source_columns=found,
-    time_column=clock,
-    key_column=quartiles._column(definition, found, definition.key, 'key') if definition.key else none,
+    time_column=quartiles._time_column(definition, time) if time else none,
+    key_column=quartiles._key_column(definition, found) if definition.key else none,
     group_key=quartiles._group_key(definition, found))) }}
 {% endmacro %}
 
-{% macro _source_columns(relation) %}
-  {%- if not execute or relation is string or relation.is_cte or quartiles._in_unit_test() -%}
-    {{ return([]) }}
-  {%- elif not quartiles._is_building() and not relation.external and not load_relation(relation) -%}
-    {{ return([]) }}
+{# A column of the source, or an `expression` over its columns, whose type is in `types`. #}
+{% macro _column(definition, found, name, role, expression=none, types={}) %}
+  {%- if expression -%}
+    {{ return(quartiles._typed(name, '(' ~ expression ~ ')', '(' ~ expression ~ ')', types.get(expression))) }}
   {%- endif -%}
-  {#- Under `--empty` and `--sample` a ref is a subquery, which some adapters cannot describe. -#}
-  {{ return(adapter.get_columns_in_relation(relation.replace(limit=none, event_time_filter=none))) }}
-{% endmacro %}
-
-{% macro _column(definition, found, name, role) %}
-  {%- set sql = quartiles._dialect() -%}
   {%- set matches = [] -%}
   {%- for column in found if column.name | lower == name | lower -%}
     {%- do matches.insert(0 if column.name == name else matches | length, column) -%}
@@ -55,12 +41,21 @@
       ~ found | map(attribute='name') | join(', ')) -%}
   {%- endif -%}
 
-  {%- set is_folded = sql.names_in_upper_case and modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_]*', name) -%}
+  {%- set is_folded = not matches and quartiles._dialect().names_in_upper_case
+    and modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_]*', name) -%}
   {%- set quoted = quartiles._quote(matches[0].name if matches else name | upper if is_folded else name) -%}
-  {%- set source_type = matches[0].data_type | lower if matches else none -%}
+  {%- set column = quartiles._typed(name, quoted, 'source.' ~ quoted, matches[0].data_type if matches else none) -%}
+  {{ return(dict(column, quoted=quoted)) }}
+{% endmacro %}
+
+{# The ways to read a column. `raw` is its SQL under the alias `source`, and `bare` is the same without the alias. #}
+{% macro _typed(name, bare, raw, data_type) %}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set source_type = data_type | lower if data_type else none -%}
   {%- set column = quartiles._kind(source_type) -%}
-  {%- set raw = 'source.' ~ quoted -%}
-  {%- set value = sql.in_utc.format(value=raw) if column.zoned else 'cast(' ~ raw ~ ' as ' ~ sql.double ~ ')' if column.narrow else raw -%}
+  {%- set value = sql.in_utc.format(value=raw) if column.zoned
+    else 'cast(' ~ raw ~ ' as ' ~ sql.double ~ ')' if column.narrow
+    else raw -%}
   {#- NaN is not at most infinity, whether an engine ranks it above all numbers or compares it as IEEE 754 does. -#}
   {%- set is_present = {
     'float': sql.float_is_present.format(value=value, double=sql.double),
@@ -68,31 +63,48 @@
     'unknown': 'lower(cast(' ~ raw ~ ' as ' ~ sql.text ~ ")) <> 'nan'",
   }.get(column.kind, raw ~ ' is not null') -%}
   {%- set text = quartiles._as_name(value, 'boolean' if source_type in ['boolean', 'bool'] else column.kind) -%}
-  {{ return(dict(column, quoted=quoted, source_type=source_type, value=value, is_present=is_present, text=text)) }}
+  {{ return(dict(column,
+    name=name, source_type=source_type, unit=none, bare=bare, raw=raw, value=value, is_present=is_present,
+    text=text)) }}
 {% endmacro %}
 
-{# `scale` counts the decimals that a value can have, and `type` is what its stored text is cast to. #}
-{% macro _kind(source_type) %}
-  {%- set sql = quartiles._dialect() -%}
-  {%- set re = modules.re -%}
-  {%- if source_type is none -%}
-    {{ return({'kind': 'unknown', 'scale': 0, 'type': sql.double}) }}
-  {%- elif re.fullmatch('u?(tiny|small|big|huge)?int(eger|[0-9]+)?|long|short|byte', source_type) -%}
-    {{ return({'kind': 'integer', 'scale': 0, 'type': source_type}) }}
-  {%- elif re.fullmatch('(decimal|numeric|number)([(].*[)])?', source_type) -%}
-    {%- set stated = re.search('[(][0-9]+(?:, ?([0-9]+))?[)]', source_type) -%}
-    {{ return({'kind': 'decimal', 'scale': (stated.group(1) or 0) | int if stated else sql.unstated_scale,
-      'type': sql.same_decimal.format(type=source_type)}) }}
-  {%- elif re.fullmatch('real|float[0-9]*|double( precision)?', source_type) -%}
-    {{ return({'kind': 'float', 'scale': 0, 'type': sql.double, 'narrow': source_type in ['real', 'float', 'float4']}) }}
-  {%- elif source_type == 'date' -%}
-    {{ return({'kind': 'date', 'scale': 0, 'type': 'date'}) }}
-  {%- elif re.fullmatch('(timestamp|datetime)[a-z_ 0-9()]*', source_type) -%}
-    {%- set zoned = re.search(sql.zoned_types, source_type) is not none -%}
-    {%- set is_fine = not zoned and re.search('_ns|[(][789][)]', source_type) -%}
-    {{ return({'kind': 'timestamp', 'scale': 9 if is_fine else sql.timestamp_scale, 'type': source_type if is_fine else sql.timestamp, 'zoned': zoned}) }}
+{# A column as the fit can cut it. Durations and times of day become seconds, and money a decimal. #}
+{% macro _ordered(column) %}
+  {%- if column.kind != 'other' -%}
+    {{ return(column) }}
   {%- endif -%}
-  {{ return({'kind': 'other', 'scale': 0, 'type': sql.text}) }}
+  {%- for number in quartiles._conversions().numbers if modules.re.fullmatch(number.types, column.source_type) -%}
+    {%- set bare, raw = number.sql.format(value=column.bare), number.sql.format(value=column.raw) -%}
+    {%- set converted = quartiles._typed(column.name, bare, raw, number.get('type', 'double')) -%}
+    {{ return(dict(converted, source_type=column.source_type, unit=number.get('unit'))) }}
+  {%- endfor -%}
+  {%- do quartiles._refuse(
+    "the attribute '" ~ column.name ~ "' has the type " ~ column.source_type ~ ', which has no quartiles. '
+    ~ "Mark it as a category ('" ~ column.name ~ ":category'), or give the 'sql' that makes it a number or a time") -%}
+{% endmacro %}
+
+{# Postgres cuts a long name short without an error, so that two columns can end up with the same one. #}
+{% macro _check_name_length(attribute) %}
+  {%- set name, limit = attribute.name ~ '_bin', quartiles._conversions().longest_name -%}
+  {%- if name.encode() | length > limit -%}
+    {%- do quartiles._refuse(
+      "the column '" ~ name ~ "' would be over the limit of " ~ limit ~ ' bytes for a name on ' ~ adapter.type()
+      ~ ". Give the attribute a shorter 'name', with its column as the 'sql'") -%}
+  {%- endif -%}
+{% endmacro %}
+
+{# The key as `text`. Several columns are joined by `|`, which is escaped inside them as in a URL. #}
+{% macro _key_column(definition, found) %}
+  {%- set parts = [] -%}
+  {%- for name in quartiles._as_list(definition.key) -%}
+    {%- set column = quartiles._column(definition, found, name, 'key') -%}
+    {%- if loop.length == 1 -%}
+      {{ return(column) }}
+    {%- endif -%}
+    {%- do parts.append('replace(replace(' ~ column.text ~ ", '%', '%25'), '|', '%7C')") -%}
+  {%- endfor -%}
+  {%- set text = '(' ~ parts | join(" || '|' || ") ~ ')' -%}
+  {{ return({'value': text, 'text': text, 'is_present': text ~ ' is not null'}) }}
 {% endmacro %}
 
 {# SQL for a row's group as text: `country=DE`, `country is null`, `country=DE, plan=pro`. 'all' names all rows. #}
@@ -103,14 +115,8 @@
     {%- if loop.length > 1 -%}
       {%- set text = 'replace(' ~ text ~ ", ',', ',,')" -%}
     {%- endif -%}
-    {%- do parts.append('coalesce(' ~ quartiles._string(name ~ '=') ~ ' || ' ~ text ~ ', ' ~ quartiles._string(name ~ ' is null') ~ ')') -%}
+    {%- set prefix, if_null = quartiles._strings([name ~ '=', name ~ ' is null']) -%}
+    {%- do parts.append('coalesce(' ~ prefix ~ ' || ' ~ text ~ ', ' ~ if_null ~ ')') -%}
   {%- endfor -%}
   {{ return(parts | join(" || ', ' || ") or "'all'") }}
 {% endmacro %}
-
-{# The source under the alias `source`. An event table is read from `since` up to `until`, both optional. #}
-{% macro _source(definition, since=none, until=none, undated=false) -%}
-  {%- set period = quartiles._in_period(definition, since, until) -%}
-  (select * from {{ definition.relation }}
-  {%- if period %} where {{ period }}{{ ' or ' ~ definition.time_column.quoted ~ ' is null' if undated }}{% endif %}) as source
-{%- endmacro %}

@@ -9,54 +9,83 @@
   {%- do quartiles._check_keys(given, defaults, 'the definition') -%}
   {%- set definition = dict(defaults, **given) -%}
 
-  {%- if not stateless and not modules.re.fullmatch('[a-z][a-z0-9_]{0,29}', definition.name or '') -%}
+  {%- if not stateless and not modules.re.fullmatch('[a-z][a-z0-9_]{0,29}', (definition.name or '') | string) -%}
     {%- do quartiles._refuse("the definition needs a 'name' of up to 30 lower-case letters, digits and underscores") -%}
   {%- elif definition.relation is none -%}
     {%- do quartiles._refuse("the definition needs a 'relation', such as ref('orders')") -%}
-  {%- elif definition.every not in ['hour', 'day', 'week', 'month'] -%}
-    {%- do quartiles._refuse("'every' is " ~ definition.every ~ '. Use hour, day, week or month') -%}
   {%- endif -%}
-  {%- for key, least in {'min_group_rows': 1, 'fit_batches': 1, 'lookback': 0, 'delay_minutes': 0}.items() -%}
-    {%- do quartiles._check_count(key, definition[key], least) -%}
-  {%- endfor -%}
+  {%- do quartiles._check_count('min_group_rows', definition.min_group_rows, 1, 10 ** 9) -%}
   {%- do quartiles._check_share('rare_share', definition.rare_share) -%}
+  {%- do quartiles._check_switch('bins', definition.bins) -%}
+  {%- do quartiles._check_switch('outlier_score', definition.outlier_score) -%}
 
+  {%- set keys = quartiles._name_list('key', definition.key) -%}
   {%- do definition.update({
     'attributes': quartiles._attributes(definition.attributes),
-    'group_by': [definition.group_by] if definition.group_by is string else (definition.group_by or []) | list,
-    'every': definition.every if definition.time else none,
+    'key': keys if keys | length > 1 else keys[0] if keys else none,
+    'group_by': quartiles._name_list('group_by', definition.group_by),
+    'columns': none if definition.columns is none else quartiles._name_list('columns', definition.columns),
   }) -%}
-  {%- do quartiles._check_monitor(definition) -%}
+  {%- do definition.update(quartiles._calendar(definition)) -%}
+  {%- do definition.update(quartiles._slices(definition.slices)) -%}
+  {%- do definition.update({
+    'is_monitored': definition.monitor is not false,
+    'monitor': quartiles._monitor_settings(definition),
+  }) -%}
+
   {#- `quartiles merge` writes this macro. -#}
-  {%- set merged = context.get(definition.name ~ '_named_segments') if 'segments' not in given -%}
-  {%- do definition.update({'segments': merged()}) if merged -%}
-  {%- if definition.segments is not mapping -%}
-    {%- do quartiles._refuse("'segments' must map names to patterns, as in {'champions': 'Q4Q4F'}") -%}
+  {%- if 'segments' not in given and not stateless -%}
+    {%- do definition.update({'segments': quartiles._optional_macro(definition.name ~ '_named_segments') or {}}) -%}
   {%- endif -%}
-  {%- for pattern in definition.segments.values() -%}
-    {%- do quartiles._allowed_tokens(definition, pattern) -%}
-  {%- endfor -%}
+  {%- do definition.update({'segments': quartiles._named_segments(definition)}) -%}
   {{ return(definition) }}
 {% endmacro %}
 
-{% macro _check_monitor(definition) %}
-  {%- set monitor = definition.monitor -%}
-  {%- do quartiles._check_keys(
-    monitor, ['false_alarm_rate', 'every_new_cluster', 'every_rare_cluster', 'watch', 'by_group'], "'monitor'") -%}
+{# What the project's macro called `name` returns, or none if the project has no such macro. #}
+{% macro _optional_macro(name) %}
+  {%- set result = render('{{ tojson(' ~ name ~ '()) if ' ~ name ~ " is defined else '' }}") -%}
+  {{ return(fromjson(result) if result else none) }}
+{% endmacro %}
+
+{# The names of the slices, and the SQL of those that are expressions. #}
+{% macro _slices(given) %}
+  {%- set slices = {} -%}
+  {%- for entry in quartiles._as_list(given) -%}
+    {%- set slice = quartiles._column_or_expression(entry, 'slice ' ~ loop.index) -%}
+    {%- if slice.name | lower in slices | map('lower') | list -%}
+      {%- do quartiles._refuse("the slice '" ~ slice.name ~ "' is given twice. List it once") -%}
+    {%- endif -%}
+    {%- do slices.update({slice.name: slice.sql}) -%}
+  {%- endfor -%}
+  {%- do quartiles._check_count("the number of 'slices'", slices | length, 0, 20) -%}
+  {{ return({'slices': slices | list, 'slice_sql': slices}) }}
+{% endmacro %}
+
+{% macro _monitor_settings(definition) %}
+  {%- set monitor = {} if definition.monitor is boolean else definition.monitor -%}
+  {%- set switches = ['every_new_cluster', 'every_rare_cluster', 'by_group'] -%}
+  {%- do quartiles._check_keys(monitor, ['false_alarm_rate', 'watch'] + switches, "'monitor'") -%}
+  {%- for name in switches if name in monitor -%}
+    {%- do quartiles._check_switch(name, monitor[name]) -%}
+  {%- endfor -%}
   {%- if 'false_alarm_rate' in monitor -%}
     {%- do quartiles._check_share('false_alarm_rate', monitor.false_alarm_rate) -%}
   {%- endif -%}
   {%- if monitor.by_group and not definition.group_by -%}
     {%- do quartiles._refuse("'by_group' needs a 'group_by' in the definition") -%}
   {%- endif -%}
-  {%- for watch in monitor.get('watch', []) -%}
+
+  {%- set watched = [] -%}
+  {%- for watch in quartiles._as_list(monitor.get('watch')) -%}
     {%- do quartiles._check_keys(watch, ['pattern', 'max_rows', 'max_share'], "an entry of 'watch'") -%}
-    {%- do quartiles._allowed_tokens(definition, watch.get('pattern')) -%}
+    {%- set pattern = quartiles._pattern(definition, watch.get('pattern')) -%}
     {%- if 'max_share' in watch -%}
-      {%- do quartiles._check_share('max_share of ' ~ watch.pattern, watch.max_share) -%}
+      {%- do quartiles._check_share('max_share of ' ~ pattern, watch.max_share) -%}
     {%- endif -%}
     {%- if 'max_rows' in watch or 'max_share' not in watch -%}
-      {%- do quartiles._check_count('max_rows (or a max_share) of ' ~ watch.pattern, watch.get('max_rows'), 0) -%}
+      {%- do quartiles._check_count('max_rows (or a max_share) of ' ~ pattern, watch.get('max_rows'), 0, 10 ** 15) -%}
     {%- endif -%}
+    {%- do watched.append(dict(watch, pattern=pattern)) -%}
   {%- endfor -%}
+  {{ return(dict(monitor, watch=watched) if 'watch' in monitor else monitor) }}
 {% endmacro %}

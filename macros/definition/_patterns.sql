@@ -1,7 +1,33 @@
+{# A pattern as checked text. It may be given by attribute, as in {'spend': 'Q4'}, where the others are `F`. #}
+{% macro _pattern(definition, given) %}
+  {%- if given is not mapping -%}
+    {%- do quartiles._allowed_tokens(definition, given) -%}
+    {{ return(given) }}
+  {%- endif -%}
+  {%- set names = definition.attributes | map(attribute='name') | list -%}
+  {%- set tokens = {} -%}
+  {%- for name in names -%}
+    {%- do tokens.update({name | lower: 'F'}) -%}
+  {%- endfor -%}
+  {%- for name, token in given.items() -%}
+    {%- if name | lower not in tokens -%}
+      {%- do quartiles._refuse(
+        "a pattern names '" ~ name ~ "', which is not an attribute. Use one of: " ~ names | join(', ')) -%}
+    {%- elif quartiles._split_pattern(token) | length > 1 -%}
+      {%- do quartiles._refuse("a pattern gives '" ~ name ~ "' the tokens " ~ token ~ '. Give one, such as Q2-3') -%}
+    {%- endif -%}
+    {%- do tokens.update({name | lower: token}) -%}
+  {%- endfor -%}
+  {%- set pattern = tokens.values() | join -%}
+  {%- do quartiles._allowed_tokens(definition, pattern) -%}
+  {{ return(pattern) }}
+{% endmacro %}
+
 {% macro _split_pattern(pattern) %}
   {%- set tokens = modules.re.findall('[QDB][0-9]+(?:-[0-9]+)?|C[0-9]+(?:[+][0-9]+)*|H[12]|F|X', pattern | string) -%}
   {%- if pattern is not string or not tokens or tokens | join != pattern.split() | join -%}
-    {%- do quartiles._refuse("the pattern '" ~ pattern ~ "' is not made of tokens such as Q4, H1, D1-3, C1+2, X and F") -%}
+    {%- do quartiles._refuse(
+      "the pattern '" ~ pattern ~ "' is not made of tokens such as Q4, H1, D1-3, C1+2, X and F") -%}
   {%- endif -%}
   {{ return(tokens) }}
 {% endmacro %}

@@ -89,7 +89,7 @@
     {%- else -%}
       {%- set literal = quartiles._timestamp(quartiles._in_utc(definition, time)) -%}
     {%- endif -%}
-    {%- do conditions.append(column.quoted ~ ' ' ~ operator ~ ' ' ~ literal) -%}
+    {%- do conditions.append(column.bare ~ ' ' ~ operator ~ ' ' ~ literal) -%}
   {%- endfor -%}
   {{ return(conditions | join(' and ')) }}
 {% endmacro %}

@@ -45,23 +45,6 @@
   {{ return(carried) }}
 {% endmacro %}
 
-{# The name of the first pattern that holds a row. Where none does: 'incomplete' if it has a missing value. #}
-{% macro _segment(definition, tokens) -%}
-  case
-  {%- for name, pattern in definition.segments.items() %}
-    {%- set conditions = [] -%}
-    {%- for allowed in quartiles._allowed_tokens(definition, pattern) -%}
-      {%- if allowed | length <= definition.attributes[loop.index0].tokens | length -%}
-        {%- do conditions.append(tokens[loop.index0] ~ ' in (' ~ quartiles._strings(allowed) | join(', ') ~ ')') -%}
-      {%- endif -%}
-    {%- endfor %}
-    when {{ conditions | join('\n      and ') or 'true' }} then {{ quartiles._string(name) }}
-  {%- endfor %}
-    when {{ definition.attributes | map(attribute='is_present') | join(' and ') }} then 'other'
-    else 'incomplete'
-  end
-{%- endmacro %}
-
 {# The score adds up log(1 + distance outside the box, in box widths) over the ordered attributes. #}
 {% macro _outlier_columns(definition, cuts) %}
   {%- set zero = 'cast(0 as ' ~ quartiles._dialect().double ~ ')' -%}

@@ -112,6 +112,6 @@ def _columns(model: str, settings: Mapping[str, Any]) -> dict[str, str]:
         columns |= {"group_key": "group_key"}
     if model == "clusters":
         for attribute in settings["attributes"]:
-            column = spelled_out(attribute)["column"]
+            column = spelled_out(attribute).get("column") or attribute["name"]
             columns |= {f"{column}_bin": "token"} if re.fullmatch(r"[\w ]+", column) else {}
     return columns

@@ -29,7 +29,6 @@ class Macros(dict[str, Callable[..., Any]]):
     def __init__(self, context: Mapping[str, Any]) -> None:
         """`context` holds the names that depend on the database and on the model being built."""
         self._context = {**_JINJA.globals, **_CONSTANT_CONTEXT, **context, PACKAGE: self}
-        self._context["context"] = self._context
 
     def __missing__(self, name: str) -> Callable[..., Any]:
         macro = vars(_compiled(name).make_module(self._context, shared=True))[_alias(name)]
@@ -92,6 +91,8 @@ _CONSTANT_CONTEXT = {
     "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
     "tojson": json.dumps,
     "fromjson": json.loads,
+    # The macros render text only to look for a macro of the user's project, and there is no project.
+    "render": lambda text: "",
     "zip": zip,
     "set": set,
     "exceptions": SimpleNamespace(raise_compiler_error=_raise_compiler_error, warn=_log),
