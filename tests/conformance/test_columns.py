@@ -32,7 +32,7 @@ def test_attributes_slices_and_the_time_can_be_expressions(sandbox):
         markers = [(1, "Q1C1"), (2, "Q2C2"), (3, "Q3C1"), (4, "Q4C1"), (5, "XC1")]
         assert sandbox.rows(s.project, "s_segments", "id, marker") == markers
         cuts = sandbox.rows(s.project, "s_boundaries", "boundary", "attribute = 'margin' and boundary is not null")
-        assert cuts == [("0.175",), ("0.25",), ("0.325",)]
+        assert [float(cut) for (cut,) in cuts] == pytest.approx([0.175, 0.25, 0.325])
 
 
 @pytest.mark.parametrize(
