@@ -1,5 +1,10 @@
 {# Check a user's definition and fill in its defaults. It sends no query, so mistakes surface as dbt parses. #}
 {% macro _definition(given, stateless=false) %}
+  {%- if model.name == '_definition' -%}
+    {#- Only the Python package of release 0.1.0 calls this macro directly. It has no check of its own. -#}
+    {%- do quartiles._refuse('the project has the dbt package quartiles ' ~ quartiles._release()
+      ~ ', and this command is 0.1.0. Upgrade the Python package') -%}
+  {%- endif -%}
   {%- set defaults = {
     'name': none, 'relation': none, 'attributes': [], 'key': none, 'time': none, 'every': 'day', 'group_by': [],
     'min_group_rows': 20, 'fit_batches': 90, 'lookback': 7, 'delay_minutes': 0, 'rare_share': 0.001,

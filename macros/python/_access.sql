@@ -73,3 +73,7 @@ limit {{ size | int }}
   {%- endif -%}
   {{ return(quartiles._is_up_to_date(found, table, quartiles._column_names(found)) and not (to_write and found.is_view)) }}
 {% endmacro %}
+
+{% macro _settings(given) %}
+  {{ return(quartiles._definition(given)) }}
+{% endmacro %}

@@ -7,7 +7,7 @@
     {%- do quartiles._refuse('the as-of is ' ~ given ~ '. Give an ISO date or time, such as 2013-02-08') -%}
   {%- endif -%}
   {%- set time = modules.datetime.datetime.fromisoformat(given) -%}
-  {%- set time = (time.astimezone(modules.pytz.utc) if time.tzinfo else time).replace(tzinfo=none, microsecond=0) -%}
+  {%- set time = quartiles._naive(time.astimezone(modules.pytz.utc) if time.tzinfo else time).replace(microsecond=0) -%}
   {#- A scheduler's clock may be a little ahead of this machine's. -#}
   {%- if time > quartiles._now() + modules.datetime.timedelta(minutes=5) -%}
     {%- do quartiles._refuse('the as-of ' ~ time ~ ' UTC is in the future. Give one that is not later than now') -%}
@@ -16,7 +16,12 @@
 {% endmacro %}
 
 {% macro _now() %}
-  {{ return(modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none)) }}
+  {{ return(quartiles._naive(modules.datetime.datetime.now(modules.pytz.utc))) }}
+{% endmacro %}
+
+{# In dbt 2, `replace(tzinfo=none)` keeps the zone. #}
+{% macro _naive(time) %}
+  {{ return(modules.datetime.datetime.combine(time.date(), time.time())) }}
 {% endmacro %}
 
 {% macro _parse_time(text) %}
@@ -45,7 +50,7 @@
 {# The end of the last batch that is complete at `as_of`. #}
 {% macro _complete_until(definition, as_of) %}
   {%- set settled = modules.pytz.utc.localize(as_of - modules.datetime.timedelta(minutes=definition.delay_minutes)) -%}
-  {%- set on_the_clock = settled.astimezone(modules.pytz.timezone(definition.time_zone)).replace(tzinfo=none) -%}
+  {%- set on_the_clock = quartiles._naive(settled.astimezone(modules.pytz.timezone(definition.time_zone))) -%}
   {{ return(quartiles._batch_start(definition, on_the_clock)) }}
 {% endmacro %}
 
@@ -58,9 +63,9 @@
   {%- set instants = [] -%}
   {%- for is_dst in [true, false] -%}
     {%- set instant = zone.localize(time, is_dst=is_dst).astimezone(modules.pytz.utc) -%}
-    {%- do instants.append(instant) if instant.astimezone(zone).replace(tzinfo=none) >= time -%}
+    {%- do instants.append(instant) if quartiles._naive(instant.astimezone(zone)) >= time -%}
   {%- endfor -%}
-  {{ return((instants | min).replace(tzinfo=none)) }}
+  {{ return(quartiles._naive(instants | min)) }}
 {% endmacro %}
 
 {# SQL for the batch of a source row, or of the time `value`. #}

@@ -32,7 +32,7 @@ class Definition:
         for model in REQUIRED_MODELS:
             if project.node(f"{name}_{model}") is None:
                 raise InputError(f"The project has no model {name}_{model}. `quartiles init` writes it.")
-        settings = project.macro("_definition", given=given)
+        settings = project.macro("_settings", given=given)
         if settings["name"] != name:
             raise InputError(f"The macro {name} defines the name {settings['name']!r}. The two must be the same.")
         return cls(project, name, given, settings)
