@@ -27,5 +27,9 @@ def test_names_that_would_be_equal_are_numbered(correlated):
     assert segment_names(grid, ["Q1Q1Q1H1", "Q1Q1Q1H2"]) == [stem, f"{stem}_2"]
 
 
-def test_an_attribute_without_latin_letters_is_named_by_its_place():
-    assert segment_names(cluster(pd.DataFrame({"金額": range(8)})).grid, ["H2"]) == ["high_attribute_1"]
+@pytest.mark.parametrize(
+    ("column", "word"),
+    [("金額", "金額"), ("データ 量", "データ_量"), ("Цена, ₽", "цена"), ("कीमत", "कीमत"), ("%", "attribute_1")],
+)
+def test_a_name_keeps_the_words_of_any_script(column, word):
+    assert segment_names(cluster(pd.DataFrame({column: range(8)})).grid, ["H2"]) == [f"high_{word}"]

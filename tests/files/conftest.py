@@ -24,7 +24,7 @@ def write(tmp_path):
 
 @pytest.fixture
 def read(write, tmp_path):
-    """The rows and the notes of a file, without dbt. `Source.relation` must give the same rows in any time zone."""
+    """The rows and the notes of a file. `Source.relation` must give the same rows in any time zone."""
 
     def read(content, roles, name="orders.csv", **settings):
         (scratch := tmp_path / "scratch").mkdir(exist_ok=True)
@@ -34,7 +34,7 @@ def read(write, tmp_path):
             database.execute("set TimeZone = 'UTC'")
             source = read_file(database, path, roles, ReadSettings(**settings), scratch)
             rows = database.execute(f"select {columns} from {TABLE}").fetchall()
-        if settings.get("encoding") != "cp1252":  # DuckDB needs an extension for it
+        if settings.get("encoding") != "cp1252" and path.suffix != ".xlsx":  # DuckDB needs an extension for these
             with duckdb.connect() as database:
                 database.execute("set TimeZone = 'Asia/Tokyo'")
                 assert database.execute(f"select {columns} from {source.relation}").fetchall() == rows

@@ -1,8 +1,9 @@
 import gzip
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 import duckdb
+import openpyxl
 import pytest
 
 from quartiles.errors import InputError
@@ -36,6 +37,11 @@ SAVED = {
     "separator after each row": CLEAN.replace("\n", ",\n"),
     "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in CLEAN.splitlines()),
     "line break in a cell": CLEAN.replace("007", '"0\n07"'),
+    "notes below": CLEAN + '\nPrices are provisional.\n1,"Without tax."\nUpdated:,2024-03-01\n',
+    "notes from a spreadsheet": CLEAN + ",,,\nAll figures are estimates,,,\n",
+    "a source right below": CLEAN + "Source: the shop,,,\n",
+    "a count from psql": CLEAN + "(3 rows)\n",
+    "short rows": CLEAN.replace("plan", "plan,comment,more"),
     "NA": CLEAN.replace(",,", ",NA,"),
     "exponents": CLEAN.replace("1250.5", "1.250500E+03"),
     "accent as its own character": CLEAN.replace("é", "e\u0301"),
@@ -107,11 +113,12 @@ def test_another_separator(read):
         ("day,amount,plan\n,,\n", "has no rows"),
         (CLEAN.replace("amount", "total"), "no column 'amount'.*'id', 'day', 'total', 'plan'"),
         (CLEAN.replace("id,", "plan,"), "2 columns called 'plan'"),
-        (CLEAN + "10,2024-03-01,pro\n", "line 5.*has fewer cells"),
+        (CLEAN + "10,2024-03-01,pro\n", "'pro' in row 4.*not a number"),
         (CLEAN + "10,2024-03-01,1,200,pro\n", "line 5.*has more cells"),
         ("a,b,c,d,e,f\n" + CLEAN + "10,2024-03-01,1,200,pro\n", "line 6.*has more cells"),
         (CLEAN.replace("café", '"café'), "line 3.*quote that is never closed"),
         (CLEAN.replace("café", '"café').replace("\n", "\r\n", 1), "line 3.*quote that is never closed"),
+        (CLEAN + "Total,,1247.5\n\nSource: the shop\n", "is a total of the rows above"),
         (CLEAN + "Total,,1247.5,\n", "is a total of the rows above"),
         ("day,amount,plan" + ",x" * 2000 + "\n", "over 2,000 columns"),
     ],
@@ -135,7 +142,9 @@ def test_a_last_row_that_only_happens_to_be_the_sum_is_data(read):
     assert read("name,x\na,1\nb,2\nc,3\n", {"x": "ordered"})[0] == [(1,), (2,), (3,)]
 
 
-@pytest.mark.parametrize(("name", "message"), [("a.xlsx", "Save it as CSV"), ("a.parquet", "Cannot read a.parquet")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("a.xlsx", "Cannot read a.xlsx"), ("a.parquet", "Cannot read a.parquet")]
+)
 def test_another_kind_of_file_is_refused(read, name, message):
     with pytest.raises(InputError, match=message):
         read(CLEAN, ROLES, name)
@@ -154,3 +163,60 @@ def test_parquet_keeps_its_types_and_its_text_is_read_as_in_a_csv(read, write, t
 def test_senseless_settings_are_refused(settings):
     with pytest.raises(InputError):
         ReadSettings(**settings)
+
+
+def test_short_rows_and_notes_are_counted(read):
+    rows, notes = read("name,x,y\na,1,2\nb\nc,3\n\nNotes\n1,Rounded down\n", {"x": "ordered", "y": "ordered"})
+    assert rows == [(1, 2), (None, None), (3, None)]
+    assert "missing: 2." in notes[1] and "notes below the table, which were skipped: 2." in notes[2]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Oslo,1\nNew York,\n",
+        "Oslo,1\nNew York\n",
+        "Oslo,1\n\nRome,2\n\nNew York,\n",
+        "Oslo,1\n\nNew York,\nRome,2\n",
+        "Oslo,1\nSource,\nRome,2\n",
+        "Oslo,1\nSource,2\n",
+    ],
+)
+def test_a_last_row_with_missing_values_is_no_note(read, rows):
+    assert read("city,x\n" + rows, {"city": "text"})[0] == [(row.split(",")[0],) for row in rows.split("\n") if row]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    for name, factor in (("2024", 1), ("2025", 2)):
+        sheet = book.create_sheet(name)
+        for row in (
+            ["Orders"],
+            [],
+            [None, "id", "day", "amount", "wait", "opens"],
+            [None, "007", datetime(2024, 1, 2, 9, 30), 0.1 * factor, timedelta(hours=26), time(9, 30)],
+            [None, 8, date(2024, 1, 3), 1e15, timedelta(seconds=5), None],
+            [],
+            [None, "Exported by hand"],
+        ):
+            sheet.append(row)
+    book.save(tmp_path / "orders.xlsx")
+    return tmp_path / "orders.xlsx"
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(read, workbook):
+    roles = {"id": "text", "day": "time"} | dict.fromkeys(["amount", "wait", "opens"], "ordered")
+    rows, notes = read(workbook, roles)
+    assert rows == [
+        ("007", datetime(2024, 1, 2, 9, 30), Decimal("0.1"), timedelta(hours=26), timedelta(hours=9.5)),
+        ("8", datetime(2024, 1, 3), 10**15, timedelta(seconds=5), None),
+    ]
+    assert any("sheet '2024'" in note for note in notes)
+
+
+def test_a_sheet_can_be_named(read, workbook):
+    assert read(workbook, {"amount": "ordered"}, sheet="2025")[0][0] == (Decimal("0.2"),)
+    with pytest.raises(InputError, match=r"no sheet '2026'.*2024, 2025"):
+        read(workbook, {"amount": "ordered"}, sheet="2026")

@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from math import inf
 
@@ -153,3 +153,56 @@ def test_a_stray_date_is_named(column, stray):
 def test_a_format_that_is_none(column):
     with pytest.raises(InputError, match="--date-format %Q"):
         column(["1"], "time", date_format="%Q")
+
+
+@pytest.mark.parametrize(
+    ("cells", "settings"),
+    [
+        (["$1,040.50", "-$2"], {"thousands": ","}),
+        (["$1,040.50", "($2.00)"], {"thousands": ","}),
+        (["US$ 1040.5", "US$-2"], {}),
+        (["EUR 1040.5", "EUR -2"], {}),
+        (["1.040,50\u00a0€", "-2 €"], {"decimal": ",", "thousands": "."}),
+        (["1040.5%", "\u22122 %"], {}),
+        (["1040.5 km/h", "-2km/h"], {}),
+        (["1040.5 min", "-2 min"], {}),
+        (["1040.5", "(2)"], {}),
+    ],
+)
+def test_a_unit_that_the_whole_column_shares(column, cells, settings):
+    assert column([*cells, "NA"], **settings) == [1040.5, -2, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["$1", "$2", "€3"], "'€3' in row 3.*the unit '[$]'"),
+        (["1 kg", "2 kg", "300 g"], "'300 g' in row 3.*the unit 'kg'"),
+        (["5%", "6%", "0.07"], "'0.07' in row 3.*the unit '%'"),
+        (["$1K", "$2K", "$3M"], "'[$]3M' in row 3"),
+        (["$1", "$2", "free"], "'free' in row 3.*not a number"),
+        (["$1", "$1,040.00"], "--thousands"),
+        (["A1", "A2"], "x:category"),
+        (["59:30", "1:02:03"], "could be hours and minutes"),
+        (["1:00:00", "2:00:00", "3:00:00 or so"], "row 3.*not a duration"),
+        (["1h", "90s", "5"], "'5' in row 3"),
+    ],
+)
+def test_mixed_units_are_refused_by_name(column, cells, message):
+    with pytest.raises(InputError, match=message):
+        column(cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "minutes"),
+    [
+        (["1:30:00", "26:00:30", "-0:05:00"], [90, 1560.5, -5]),
+        (["01:30", "23:59"], [90, 1439]),
+        (["1h 30m", "90s", "2 min"], [90, 1.5, 2]),
+        (["0 days 01:30:00", "1 day, 2:00:00", "-1 days +23:00:00"], [90, 1560, -60]),
+        (["PT1H30M", "P1DT2H", "PT30S"], [90, 1560, 0.5]),
+        (["1:30 AM", "12:15 AM", "1:30:30 PM"], [90, 15, 810.5]),
+    ],
+)
+def test_durations_and_times_of_day(column, cells, minutes):
+    assert column(cells) == [timedelta(minutes=each) for each in minutes]

@@ -66,5 +66,8 @@ def _levels(attribute: Attribute, tokens: tuple[str, ...]) -> str:
 
 
 def _slug(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return "_".join(re.findall(r"[a-z0-9]+", plain.lower()))[:_MAX_WORD].rstrip("_")
+    """Lower-case words of any script, joined by underscores. Latin letters lose their accents."""
+    plain = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", text.lower()))
+    # Many scripts write their vowels as marks, which `\w` does not take for part of a word.
+    spaced = (c if unicodedata.category(c)[0] in "LMN" else " " for c in unicodedata.normalize("NFC", plain))
+    return "_".join("".join(spaced).lower().split())[:_MAX_WORD].rstrip("_")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from quartiles.cli.file_options import PATH, reading, reading_options, report_option, write_report
+from quartiles.cli.file_options import NAME, PATH, reading, reading_options, report_option, write_report
 from quartiles.cli.options import by_option, group_by_option, json_option, merge_options
 from quartiles.cli.printing import print_json, print_merging
 from quartiles.core.words import count_of
@@ -44,32 +44,29 @@ def cluster(
     as_json: bool,
     **how_to_read: Any,
 ) -> None:
-    """Cut a CSV, TSV or Parquet file at its quartiles, and show its clusters."""
+    """Cut a CSV, TSV, Excel or Parquet file at its quartiles, and show its clusters."""
+    from quartiles.analysis.merging import merge_clusters, segments_of
     from quartiles.files import output
+    from quartiles.files.summary import summarize
+    from quartiles.pipeline.segmentation import Segmentation
 
     if k is None and (weights or (merge_method, scale) != ("best", "rank")):
         raise click.UsageError("--merge-method, --scale and --weights shape a merge, so they need --merge K.")
     output.check_targets(file, out, report)
     definition = {"attributes": attributes, "group_by": group_by or [], "outlier_score": True}
-    with reading(file, definition, how_to_read) as scratch:
-        models = ["segments"] if out else []
-        with scratch.segmentation({**definition, "columns": [scratch.source.row_number]}, models) as segmentation:
-            from quartiles.analysis.merging import merge_clusters, segments_of
-            from quartiles.files.summary import summarize
-
-            segmentation.build(only=[] if report or group_by else ["boundaries", "clusters", *models])
-            summary = summarize(segmentation, with_profiles=profiles, with_grains=suggest_grains)
-            grid, clusters, merging, segments = summary.grid, summary.clusters, None, None
-            if k:
-                merging = merge_clusters(grid, clusters, k, method=merge_method, scale=scale, weights=weights)
-                names = segments_of(grid, merging.patterns, clusters["marker"])
-                segments = dict(zip(clusters["marker"], names, strict=True))
-            if out:
-                rows = output.tagged_rows(segmentation.project, scratch.source, segments)
-            if report:
-                write_report(report, segmentation, file.name, merging=merging)
+    with reading(file, definition, how_to_read) as (warehouse, source):
+        segmentation = Segmentation(warehouse, NAME)
+        segmentation.build(only=[] if report else ["boundaries", "clusters", "segments"])
+        summary = summarize(warehouse, segmentation, with_profiles=profiles, with_grains=suggest_grains)
+        grid, clusters, merging, segments = summary.grid, summary.clusters, None, None
+        if k:
+            merging = merge_clusters(grid, clusters, k, method=merge_method, scale=scale, weights=weights)
+            names = segments_of(grid, merging.patterns, clusters["marker"])
+            segments = dict(zip(clusters["marker"], names, strict=True))
+        if report:
+            write_report(report, segmentation, file.name, merging=merging)
         if out:
-            output.write_rows(scratch, rows, out)
+            output.write_tagged(warehouse, source, f"{NAME}_segments", segments, out)
             click.echo(f"Wrote {out}", err=True)
 
     if as_json:

@@ -5,16 +5,15 @@ from typing import Any
 
 import click
 
-from quartiles.cli.file_options import reading, reading_options, report_option, write_report
+from quartiles.cli.file_options import NAME, reading, reading_options, report_option, write_report
 from quartiles.cli.options import (
-    attribute_list,
-    comma_list,
     group_by_option,
     json_option,
     project_options,
     weights_option,
 )
 from quartiles.cli.printing import print_json
+from quartiles.core.attributes import attribute_list, comma_list
 
 _MOST_SWEPT = 100
 
@@ -61,12 +60,13 @@ def compare(
 ) -> None:
     """Score quartile clusters beside k-means and other methods.
 
-    With --by, on a CSV, TSV or Parquet file. Without, on the segmentation of that name in a dbt project.
+    With --by, on a CSV, TSV, Excel or Parquet file. Without, on the segmentation of that name in a dbt project.
     """
     from quartiles.analysis.comparison.settings import CompareSettings
     from quartiles.analysis.comparison.text import comparison_text
     from quartiles.errors import require_extra
     from quartiles.files.output import check_targets
+    from quartiles.pipeline.segmentation import Segmentation, open_segmentation
 
     if not attributes and (group_by or Path(source).is_file() or not source.isidentifier()):
         raise click.UsageError("A file needs its attributes, as in --by amount,items. A segmentation has its own.")
@@ -78,18 +78,16 @@ def compare(
     with ExitStack() as stack:
         if attributes:
             definition = {"attributes": attributes, "group_by": group_by or []}
-            scratch = stack.enter_context(reading(Path(source), definition, options, [label] if label else []))
-            segmentation = stack.enter_context(scratch.segmentation(definition))
+            warehouse, _ = stack.enter_context(reading(Path(source), definition, options, [label] if label else []))
+            segmentation = Segmentation(warehouse, NAME)
             segmentation.build(only=[] if report or group_by else ["boundaries"])
         else:
-            from quartiles.pipeline.segmentation import open_segmentation
-
             segmentation = stack.enter_context(open_segmentation(source, project_dir, profiles_dir, target))
         from quartiles.pipeline.comparing import compare_segmentation
 
         comparison = compare_segmentation(segmentation, settings, label)
         if report:
-            write_report(report, segmentation, Path(source).name, comparison=comparison)
+            write_report(report, segmentation, Path(source).name, bool(attributes), comparison=comparison)
     if as_json:
         print_json(asdict(comparison))
     else:

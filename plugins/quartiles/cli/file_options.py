@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,13 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from quartiles.cli.options import comma_list, stacked
-from quartiles.files.settings import MISSING, ReadSettings
+from quartiles.cli.options import stacked
+from quartiles.core.attributes import comma_list
+from quartiles.files.settings import MISSING, ReadSettings, column_roles
 
 if TYPE_CHECKING:
-    from quartiles.files.scratch import Scratch
+    from quartiles.files.reading import Source
     from quartiles.pipeline.segmentation import Segmentation
+    from quartiles.warehouse.local import LocalWarehouse
 
+#: The name of the segmentation on a file.
+NAME = "file"
 PATH = click.Path(path_type=Path)
 
 
@@ -30,6 +35,7 @@ def word_list(text: str) -> tuple[str, ...]:
 #: Their values are the fields of `ReadSettings`.
 reading_options = stacked(
     click.option("--separator", type=separator, metavar="CHAR", help="Between cells, if not , ; | or a tab."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet; by default, the first that has the columns."),
     click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", help="Such as cp1252 or utf-16."),
     click.option("--decimal", type=click.Choice([".", ","]), default=".", help="The decimal mark; a point by default."),
     click.option("--thousands", type=click.Choice([",", ".", " ", "'"]), help="The mark between thousands."),
@@ -49,32 +55,48 @@ report_option = click.option("--report", type=PATH, metavar="FILE", help="Write 
 @contextmanager
 def reading(
     path: Path, definition: Mapping[str, Any], options: Mapping[str, Any], others: Sequence[str] = ()
-) -> Iterator["Scratch"]:
-    """Read a file, and tell the user what they should know about the reading."""
-    from quartiles.files.scratch import read_into_scratch
+) -> Iterator[tuple["LocalWarehouse", "Source"]]:
+    """A warehouse in which the segmentation `NAME` has this definition, and the file's rows as its source.
+
+    `others` are more columns to read, as text. A `slices` of None is picked.
+    The user is told what they should know about the reading.
+    """
+    from quartiles.files.reading import TABLE, read_file, sample_query
+    from quartiles.pipeline.picking import SAMPLE_ROWS, picked_slices
+    from quartiles.warehouse.local import open_local
 
     with ExitStack() as stack:
 
         def stop(number: int, _: Any) -> None:
-            stack.callback(sys.exit, 128 + number)  # dbt turns the first exit into a failure of its own.
+            stack.callback(sys.exit, 128 + number)  # DuckDB turns the first exit into a failure of its own.
             sys.exit(128 + number)
 
         # Left to itself, SIGTERM ends the process at once, and a copy of the user's rows stays on the disk.
         for number in (signal.SIGTERM, signal.SIGINT):
             stack.callback(signal.signal, number, signal.signal(number, stop))
-        scratch = stack.enter_context(read_into_scratch(path, definition, ReadSettings(**options), others))
-        for text in scratch.source.notes:
+        warehouse = stack.enter_context(open_local())
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="quartiles-")))
+        settings, is_picking = ReadSettings(**options), definition.get("slices", ()) is None
+        source = read_file(warehouse.database, path, column_roles(definition, others), settings, folder)
+        if is_picking:
+            slices = picked_slices(warehouse, sample_query(source, definition["time"], SAMPLE_ROWS), definition)
+            definition = {**definition, "slices": slices}
+            if slices:
+                note(f"Picked the slices {', '.join(slices)}. Give --slices for others, or --slices '' for none.")
+                source = read_file(warehouse.database, path, column_roles(definition), settings, folder)
+        for text in source.notes:
             note(text)
-        yield scratch
+        warehouse.define(NAME, TABLE, **definition, columns=[source.row_number])
+        yield warehouse, source
 
 
 def note(text: str) -> None:
     click.echo(f"Note: {text}", err=True)
 
 
-def write_report(path: Path, segmentation: "Segmentation", title: str, **parts: Any) -> None:
+def write_report(path: Path, segmentation: "Segmentation", title: str, from_file: bool = True, **parts: Any) -> None:
     from quartiles.report.page import render_report
     from quartiles.writing import write_text
 
-    write_text(path, render_report(segmentation, title=title, **parts))
+    write_text(path, render_report(segmentation, title=title, from_file=from_file, **parts))
     click.echo(f"Wrote {path}", err=True)

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import csv
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from quartiles.core.attributes import spelled_out
+from quartiles.core.attributes import attribute_list, comma_list
 from quartiles.core.policy import Every
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -21,23 +20,6 @@ def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
         return command
 
     return apply
-
-
-def comma_list(text: str) -> list[str]:
-    """Names separated by commas. One that holds a comma goes in double quotes."""
-    names = [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
-    if not names or not all(names):
-        raise ValueError(f"{text!r} has an empty name in it.")
-    return names
-
-
-def attribute_list(text: str) -> list[Any]:
-    """`amount,items:half,recency:5:low`, as the `attributes` of a definition. The macros check the grains."""
-    attributes: list[Any] = []
-    for entry in comma_list(text):
-        plain = entry.removesuffix(":low")
-        attributes.append(entry if plain == entry else {**spelled_out(plain), "low_is_good": True})
-    return attributes
 
 
 def weight_map(text: str) -> dict[str, float]:

@@ -3,13 +3,24 @@ from typing import Any
 
 import click
 
-from quartiles.cli.file_options import PATH, note, reading, reading_options, report_option, write_report
+from quartiles.cli.file_options import (
+    NAME,
+    PATH,
+    note,
+    reading,
+    reading_options,
+    report_option,
+    word_list,
+    write_report,
+)
 from quartiles.cli.options import by_option, every_option, group_by_option, json_option
 from quartiles.cli.printing import print_json, print_verdicts
 from quartiles.core.alerts import batch_text
+from quartiles.core.attributes import comma_list
 from quartiles.core.policy import Every, Policy
 from quartiles.core.words import count_of
 
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 
@@ -33,6 +44,17 @@ def watch_entry(text: str) -> dict[str, Any]:
     "--warmup", type=click.IntRange(min=1), default=28, metavar="N", help="Fit on the first N batches; 28 by default."
 )
 @group_by_option
+@click.option(
+    "--slices",
+    type=word_list,
+    metavar="COLS",
+    help="Columns that say where a fault lies, such as a store. By default they are picked; '' gives none.",
+)
+@click.option("--time-zone", default="UTC", show_default=True, metavar="NAME", help="For the edges of batches.")
+@click.option("--holidays", type=comma_list, metavar="CODE|DATES", help="A country's code, such as US, or ISO dates.")
+@click.option(
+    "--week-start", type=click.Choice(_WEEKDAYS, case_sensitive=False), default="monday", help="Monday by default."
+)
 @click.option("--by-group", is_flag=True, help="Judge each group too, besides all rows together.")
 @click.option(
     "--false-alarm-rate",
@@ -69,6 +91,10 @@ def replay(
     every: Every,
     warmup: int,
     group_by: list[str] | None,
+    slices: tuple[str, ...] | None,
+    time_zone: str,
+    holidays: list[str] | None,
+    week_start: str,
     by_group: bool,
     false_alarm_rate: float,
     rare_share: float,
@@ -79,9 +105,9 @@ def replay(
     as_json: bool,
     **how_to_read: Any,
 ) -> None:
-    """Show the alerts that the history in a CSV, TSV or Parquet file would have raised."""
+    """Show the alerts that the history in a CSV, TSV, Excel or Parquet file would have raised."""
     from quartiles.files.output import check_targets
-    from quartiles.files.periods import replay_period
+    from quartiles.pipeline.replaying import replay_history
 
     if by_group and not group_by:
         raise click.UsageError("--by-group judges each group, so it needs --group-by.")
@@ -92,6 +118,10 @@ def replay(
         "every": every,
         "fit_batches": warmup,
         "group_by": group_by or [],
+        "slices": None if slices is None else list(slices),
+        "time_zone": time_zone,
+        "holidays": holidays or [],
+        "week_start": week_start,
         "rare_share": rare_share,
         "monitor": {
             "false_alarm_rate": false_alarm_rate,
@@ -101,24 +131,26 @@ def replay(
             "by_group": by_group,
         },
     }
-    with reading(file, definition, how_to_read) as scratch:
-        with scratch.database() as database:
-            period = replay_period(database, time, every, warmup)
-        if period.rows_without_time:
-            note(f"Rows with no time in {time}, which are in no batch: {period.rows_without_time:,}.")
-        with scratch.segmentation(definition) as segmentation:
-            from quartiles.files.replaying import replay_batches
-
-            verdicts = replay_batches(segmentation, scratch.source, period)
-            if report:
-                segmentation.journal.record(verdicts)
-                write_report(report, segmentation, file.name)
+    with reading(file, definition, how_to_read) as (warehouse, source):
+        replayed = replay_history(warehouse, NAME, source.relation)
+        segmentation, verdicts = replayed.segmentation, replayed.verdicts
+        if replayed.rows_without_time:
+            note(f"Rows with no time in {time}, which are in no batch: {replayed.rows_without_time:,}.")
+        if report:
+            segmentation.journal.record(verdicts)
+            write_report(report, segmentation, file.name)
 
     if as_json:
-        fit = {"from": batch_text(period.start), "until": batch_text(period.fit_until), "rows": period.fit_rows}
-        totals = {"rows": scratch.source.rows, "rows_without_time": period.rows_without_time, "fit": fit}
-        print_json({**totals, "batches": [verdict.to_json() for verdict in verdicts]})
+        fit = {"from": batch_text(replayed.start), "until": batch_text(replayed.fit_until), "rows": replayed.fit_rows}
+        totals = {"rows": source.rows, "rows_without_time": replayed.rows_without_time, "fit": fit}
+        print_json(
+            {
+                **totals,
+                "slices": segmentation.definition.given["slices"],
+                "batches": [verdict.to_json() for verdict in verdicts],
+            }
+        )
         return
     batches = count_of(warmup, "batch", "batches")
-    click.echo(f"Fitted on {count_of(period.fit_rows, 'row')} in {batches} from {batch_text(period.start)}.")
+    click.echo(f"Fitted on {count_of(replayed.fit_rows, 'row')} in {batches} from {batch_text(replayed.start)}.")
     print_verdicts(verdicts)

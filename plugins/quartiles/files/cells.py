@@ -1,26 +1,34 @@
-"""A file's rows, loaded as the file spells them."""
+"""A file's rows, loaded as the file spells them.
 
+DuckDB reads a regular CSV itself. Anything else is first copied into one by Python's `csv` or by Calamine, because
+DuckDB's ways with irregular files lose rows without a word: its sniffer takes `#` for a comment, and its padding
+drops everything after an unclosed quote.
+"""
+
+import csv
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+from python_calamine import CalamineError
 
 from quartiles.errors import InputError
-from quartiles.files.delimited import LENIENT, TextFile, find_layout
+from quartiles.files import layout
 from quartiles.files.settings import ReadSettings, folded
-from quartiles.files.sql import column_types, file_name, first_row, quote, reason, string, unused_name
+from quartiles.files.sql import column_types, file_name, first_row, listed, quote, reason, string, unused_name
 
-#: The temporary table that `load_cells` makes: the wanted columns, in the file's order.
+#: The table that `load_cells` makes: the wanted columns, in the file's order.
 CELLS = "cells"
 PARQUET_ENDINGS = (".parquet", ".pq")
-_SPREADSHEET_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_FAULTS = {
-    "MISSING COLUMNS": "has fewer cells than the header. Add the separators that it lacks, or put a cell that "
-    "holds a line break in quotes.",
-    "TOO MANY COLUMNS": "has more cells than the header. Put a cell that holds the separator in quotes. "
-    "For decimal commas in a lone column, give --decimal ','.",
-    "UNQUOTED VALUE": "has a quote that is never closed, or text after a closing one.",
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_COLUMNS = 2_000
+_NOTES = {
+    "above": "Rows above the header, which were skipped",
+    "empty": "Empty rows, which were skipped",
+    "short": "Rows with fewer cells than the header, whose last cells were read as missing",
+    "notes": "Rows of notes below the table, which were skipped",
 }
 
 
@@ -29,7 +37,7 @@ class Cells:
     names: Sequence[str]
     #: For each wanted column, its name among `names`.
     found: Mapping[str, str]
-    #: SQL for all columns, which may read a copy in the scratch folder; and SQL that reads the file itself.
+    #: SQL for all columns, which may read a copy in the scratch folder; and SQL that outlives that folder.
     query: str
     standalone_query: str
     notes: tuple[str, ...] = ()
@@ -40,83 +48,94 @@ def load_cells(
 ) -> Cells:
     if not path.is_file():
         raise InputError(f"{path} is not a regular file." if path.exists() else f"{path} does not exist.")
-    if path.suffix.lower() in _SPREADSHEET_ENDINGS:
-        raise InputError(f"{path.name} is a spreadsheet. Save it as CSV UTF-8: the commands read CSV, TSV and Parquet.")
     try:
         if path.suffix.lower() in PARQUET_ENDINGS:
-            return _load_parquet(database, path, wanted)
-        file = TextFile(path, settings.encoding)
-        if file.is_built_in:
-            try:
-                return _load_delimited(database, file, file, wanted, settings)
-            except duckdb.InvalidInputException as error:
-                if "reached an invalid state" not in str(error):  # which is how DuckDB reports mixed line ends
-                    raise
-        return _load_delimited(database, file, file.copy_into(scratch), wanted, settings)
-    except (duckdb.Error, UnicodeError, OSError) as error:
-        if isinstance(error, UnicodeError) or "File is not" in str(error) or "Invalid unicode" in str(error):
-            raise InputError(
-                f"{path.name} is not in the encoding {settings.encoding}. Give its own with --encoding: cp1252 for "
-                "Excel's CSV in Western Europe and the Americas, utf-16 for its Unicode text."
-            ) from error
+            query = f"read_parquet({file_name(path)}, hive_partitioning = false)"
+            names = list(column_types(database, query))
+            found = _find_columns(path, names, names, wanted)
+            _load(database, query, found)
+            return Cells(names, found, query, query)
+        return _load_text(database, path, wanted, settings, scratch / "table.csv")
+    except UnicodeError as error:
+        raise InputError(
+            f"{path.name} is not in the encoding {settings.encoding}. Give its own with --encoding: cp1252 for "
+            "Excel's CSV in Western Europe and the Americas, utf-16 for its Unicode text."
+        ) from error
+    except (duckdb.Error, CalamineError, csv.Error, OSError, EOFError) as error:
         raise InputError(f"Cannot read {path.name}: {reason(error)}") from error
 
 
-def _load_parquet(database: duckdb.DuckDBPyConnection, path: Path, wanted: Collection[str]) -> Cells:
-    query = f"read_parquet({file_name(path)}, hive_partitioning = false)"
-    names = list(column_types(database, query))
-    found = _find_columns(path, names, names, wanted)
-    database.execute(f"create temp table {CELLS} as select {', '.join(map(quote, found.values()))} from {query}")
-    return Cells(names, found, query, query)
-
-
-def _load_delimited(
-    database: duckdb.DuckDBPyConnection,
-    original: TextFile,
-    file: TextFile,
-    wanted: Collection[str],
-    settings: ReadSettings,
+def _load_text(
+    database: duckdb.DuckDBPyConnection, path: Path, wanted: Collection[str], settings: ReadSettings, copy: Path
 ) -> Cells:
-    """`file` is `original`, or a copy of it."""
-    layout = find_layout(database, file, settings, wanted)
-    found = _find_columns(file.path, layout.header, layout.names, wanted)
-    head = layout.head(database, file)
+    sheets = layout.sheets(path, settings.sheet) if path.suffix.lower() in WORKBOOK_ENDINGS else {}
+    heads = {name: layout.sheet_rows(rows) for name, rows in sheets.items()} or layout.text_heads(path, settings)
+    if not (header := layout.find_header(heads, wanted)):
+        raise InputError(f"{path.name} is empty.")
+    if len(header.cells) > MAX_COLUMNS:
+        raise InputError(f"{path.name} has over {MAX_COLUMNS:,} columns, which is the limit.")
+    names: list[str] = []
+    for number, cell in enumerate(header.cells, 1):
+        names.append(unused_name(cell.strip() or f"column{number}", names))
+    found = _find_columns(path, header.cells, names, wanted)
 
-    is_filled, columns = unused_name("is_filled", layout.names), ", ".join(map(quote, found.values()))
-    rows = layout.rows(file, len(head), "store_rejects = true")
-    database.execute(
-        f"create temp table {CELLS} as select {columns}, ({layout.is_filled}) is true as {is_filled} from {rows}"
-    )
-    rejected_above = layout.rows_above - sum(row != (None,) for row in head[:-1])
-    blank_lines = _check_rejects(database, file.path, layout.separator, rejected_above)
-    (empty_rows,) = first_row(database, f"select count(*) from {CELLS} where not {is_filled}")
-    if empty_rows:  # A new table, because `rowid` must number the rows without a gap.
-        database.execute(f"create or replace temp table {CELLS} as select {columns} from {CELLS} where {is_filled}")
+    if not sheets and not header.above and settings.encoding == "utf-8":
+        query = _read_csv(path, header.place, names, "header = true")
+        if _loads_as_regular(database, query, names, found):
+            return Cells(names, found, query, query)
 
-    def query(file: TextFile, head_rows: int, *options: str) -> str:
-        rows = layout.rows(file, head_rows, *options, *["ignore_errors = true"] * bool(rejected_above + blank_lines))
-        return f"(select * from {rows} where {layout.is_filled})" if empty_rows or blank_lines else rows
-
-    standalone = cells = query(file, len(head))
-    if file is not original:  # Its copy has passed, so a lenient reading loses nothing.
-        standalone = query(original, len(layout.head(database, file, LENIENT)), LENIENT)
-    counted = {"Rows above the header": layout.rows_above, "Empty rows": empty_rows + blank_lines}
-    notes = tuple(f"{rows}, which were skipped: {count:,}." for rows, count in counted.items() if count)
-    return Cells(layout.names, found, cells, standalone, notes)
+    if sheets:
+        rows = layout.sheet_rows(sheets[header.place][len(header.above) + 1 :])
+    else:
+        rows = layout.text_rows(path, settings.encoding, header)
+    counts = layout.write_table(rows, len(names), copy)
+    counts["above"] = sum(bool(layout.filled_cells(row)) for row in header.above)
+    notes = [f"{text}: {counts[kind]:,}." for kind, text in _NOTES.items() if counts[kind]]
+    if len(sheets) > 1:
+        notes.append(f"Read the sheet {header.place!r}, one of {len(sheets)}. Give --sheet to read another.")
+    query = _read_csv(copy, ",", names, "header = true")
+    count = _load(database, query, found)
+    standalone = quote(header.place) if sheets else _lenient_query(path, settings.encoding, header, names, count)
+    return Cells(names, found, query, standalone, tuple(notes))
 
 
-def _check_rejects(database: duckdb.DuckDBPyConnection, path: Path, separator: str, above_header: int) -> int:
-    """Of the lines that DuckDB could not read, only a title and blank ones may go. Return how many are blank."""
-    lines = f"(select distinct on (line) * from reject_errors order by line, error_type offset {above_header})"
-    blank = string(f" \t\r\n{separator}")
-    query = f"select line, csv_line, error_type, error_message from {lines} where trim(csv_line, {blank}) <> ''"
-    if rejected := first_row(database, f"{query} order by line limit 1"):
-        line, text, kind, message = rejected
-        if kind == "INVALID ENCODING":
-            raise UnicodeError(message)
-        start = text.strip().splitlines()[0][:60]
-        raise InputError(f"In {path.name}, line {line:,} ({start!r}) {_FAULTS.get(kind, f'cannot be read: {message}')}")
-    return int(first_row(database, f"select count(*) from {lines}")[0])
+def _load(database: duckdb.DuckDBPyConnection, query: str, found: Mapping[str, str], *more: str) -> int:
+    columns = ", ".join([*map(quote, found.values()), *more])
+    return first_row(database, f"create or replace table {CELLS} as select {columns} from {query}")[0]
+
+
+def _loads_as_regular(
+    database: duckdb.DuckDBPyConnection, query: str, names: Sequence[str], found: Mapping[str, str]
+) -> bool:
+    """Load the file as it is, and say whether that will do: every row is whole, and none could be a note."""
+    filled = unused_name("filled_cells", names)
+    count = "list_sum([" + ", ".join(f"cast(trim({quote(name)}) <> '' as integer)" for name in names) + "])"
+    with suppress(duckdb.InvalidInputException):
+        rows = _load(database, query, found, f"coalesce({count}, 0) as {filled}")
+        is_odd = f"{filled} = 0 or ({filled} = 1 and rowid >= {rows - layout.EDGE_ROWS})"
+        return len(names) == 1 or not first_row(database, f"select 1 from {CELLS} where {is_odd} limit 1")
+    return False
+
+
+def _lenient_query(path: Path, encoding: str, header: layout.Header, names: Sequence[str], rows: int) -> str:
+    """SQL that finds the same rows in the irregular file itself, now that it is known to be sound."""
+    encoding = {"iso8859-1": "latin-1"}.get(encoding, encoding)
+    options = f"header = false, encoding = {string(encoding)}, null_padding = true, strict_mode = false"
+    query = "select * from " + _read_csv(path, header.place, names, f"{options}, parallel = false")
+    above = header.above
+    if len(names) > 1:
+        query += f"\n  where trim(concat({listed(map(quote, names))})) <> ''"
+        above = [row for row in above if layout.filled_cells(row[: len(names)])]
+    return f"({query}\n  limit {rows} offset {len(above) + 1})"
+
+
+def _read_csv(path: Path, separator: str, names: Sequence[str], options: str) -> str:
+    columns = listed(f"{quote(name)}: 'varchar'" for name in names)
+    return f"""read_csv(
+    {file_name(path)},
+    columns = {{{columns}}},
+    delim = {string(separator)}, quote = '"', escape = '"', auto_detect = false, hive_partitioning = false,
+    {options})"""
 
 
 def _find_columns(path: Path, header: Sequence[str], names: Sequence[str], wanted: Collection[str]) -> dict[str, str]:
@@ -126,8 +145,8 @@ def _find_columns(path: Path, header: Sequence[str], names: Sequence[str], wante
         alike = [(cell, own) for cell, own in zip(header, names, strict=True) if folded(cell) == folded(name)]
         matches = [own for cell, own in alike if cell.strip() == name] or [own for _, own in alike]
         if not matches:
-            listed = ", ".join(repr(cell.strip()[:40]) for cell in header[:50] if cell.strip())
-            raise InputError(f"{path.name} has no column {name!r}. Its columns seem to be: {listed}.")
+            known = ", ".join(repr(cell.strip()[:40]) for cell in header[:50] if cell.strip())
+            raise InputError(f"{path.name} has no column {name!r}. Its columns seem to be: {known}.")
         if len(matches) > 1:
             raise InputError(f"{path.name} has {len(matches)} columns called {name!r}. Rename all but one.")
         if matches[0] in found.values():

@@ -9,6 +9,17 @@ from quartiles.files.sql import first_row, string
 
 #: The digits that a double always keeps, that 64 bits hold, and that DuckDB's widest decimal holds.
 _DOUBLE_DIGITS, _NARROW_DIGITS, _WIDE_DIGITS = 15, 18, 38
+#: A number with its unit, in the groups sign, prefix, sign, digits and suffix: `-$5`, `EUR -5`, `5%`, `5 km/h`.
+_WITH_UNIT = (
+    r"^([+-]?)([A-Z]{0,3}\p{Sc}|[A-Z]{3}\pZ|)\pZ?([+-]?)(\.?\d(?:[\d.,'\pZ]*\d)?)\pZ?([%‰°\pL\p{Sc}][\pL/²³$.]*|)$"
+)
+
+
+def without_unit(text: str) -> tuple[str, str]:
+    """SQL for the number in `text`, and for its unit, which is null if it is no number. `($5)` is negative."""
+    signed = rf"regexp_replace(replace({text}, chr(8722), '-'), '^\((.*)\)$', '-\1')"
+    number, unit = (f"regexp_replace({signed}, {string(_WITH_UNIT)}, '{kept}')" for kept in (r"\1\3\4", r"\2\5"))
+    return number, f"case when regexp_matches({signed}, {string(_WITH_UNIT)}) then trim({unit}) end"
 
 
 def plain_number(text: str, settings: ReadSettings) -> str:

@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import duckdb
 
 from quartiles.errors import InputError
 from quartiles.files.cells import PARQUET_ENDINGS
 from quartiles.files.reading import Source
-from quartiles.files.scratch import NAME, Scratch
 from quartiles.files.sql import column_types, quote, reason, string
+from quartiles.warehouse.local import LocalWarehouse
 from quartiles.writing import replacing
-
-if TYPE_CHECKING:
-    from quartiles.warehouse.project import Project
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _FORMULA = r"^(\s*[=+@-]|[\t\r])"
@@ -36,34 +32,33 @@ def check_targets(source: Path, out: Path | None, report: Path | None) -> None:
             raise InputError(f"Cannot write {target}: it is not a regular file.")
 
 
-def tagged_rows(project: "Project", source: Source, segment_of: Mapping[str, str] | None) -> str:
-    """SQL for the rows to write, once `segments` is built. `segment_of` names each marker's segment."""
+def write_tagged(
+    warehouse: LocalWarehouse, source: Source, tags: str, segment_of: Mapping[str, str] | None, path: Path
+) -> None:
+    """`tags` is the built `segments` model, and `segment_of` names each marker's segment."""
+    database = warehouse.database
     added = ["marker", *["segment"] * (segment_of is not None), "outlier_score", "outlier_attribute"]
-    described = project.query(f"describe select * from {source.cells}")
-    columns = [{"name": name, "data_type": "varchar"} for name in described["column_name"]]
+    columns = [{"name": name, "data_type": "varchar"} for name in column_types(database, source.cells)]
     # The macros rename a column that is in the way.
-    carried = project.macro("_carried_columns", definition={"columns": None, "source_columns": columns}, taken=added)
-    tags = f"{NAME}_segments"
+    carried = warehouse.macro("_carried_columns", definition={"columns": None, "source_columns": columns}, taken=added)
     if segment_of is not None:
         markers, names = (string(" ".join(words)) for words in (segment_of, segment_of.values()))
         segments = f"select unnest(split({markers}, ' ')) as marker, unnest(split({names}, ' ')) as segment"
         tags += f" join ({segments}) using (marker)"
     tags = f"(select {', '.join(added)} from {tags} order by {source.row_number})"
-    return f"select {', '.join(carried)}, tags.* from {source.cells} as source positional join {tags} as tags"
+    rows = f"select {', '.join(carried)}, tags.* from {source.cells} as source positional join {tags} as tags"
 
-
-def write_rows(scratch: Scratch, rows: str, path: Path) -> None:
-    is_from_text = scratch.source.path.suffix.lower() not in PARQUET_ENDINGS
-    with scratch.database() as database, replacing(path) as draft:
+    is_from_text = source.path.suffix.lower() not in PARQUET_ENDINGS
+    with replacing(path) as draft:
         types = column_types(database, f"({rows})")
         if separator := _SEPARATORS.get(path.suffix.lower()):
-            columns = [f"{_as_text(name, type_)} as {quote(_header(database, name))}" for name, type_ in types.items()]
+            selected = [f"{_as_text(name, type_)} as {quote(_header(database, name))}" for name, type_ in types.items()]
             options = f"format csv, header, delimiter {string(separator)}"
         else:
-            columns = [_or_null(n) if is_from_text and t == "VARCHAR" else quote(n) for n, t in types.items()]
+            selected = [_or_null(n) if is_from_text and t == "VARCHAR" else quote(n) for n, t in types.items()]
             options = "format parquet"
         try:
-            database.execute(f"copy (select {', '.join(columns)} from ({rows})) to {string(str(draft))} ({options})")
+            database.execute(f"copy (select {', '.join(selected)} from ({rows})) to {string(str(draft))} ({options})")
         except duckdb.Error as error:
             raise InputError(f"Cannot write {path}: {reason(error)}") from error
 

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from quartiles.errors import InputError
 from quartiles.files.cells import CELLS, load_cells
 from quartiles.files.settings import ReadSettings, Role
-from quartiles.files.sql import column_types, first_row, quote, unused_name
+from quartiles.files.sql import column_types, first_row, listed, quote, unused_name
 from quartiles.files.values import TextColumn
 
 #: The table that `read_file` makes.
@@ -30,6 +30,8 @@ class Source:
     cells: str
     #: SQL for the same rows with the needed columns as `TABLE` has them. It needs only the file.
     relation: str
+    #: For each needed column, its name in `cells`.
+    found: Mapping[str, str]
     #: What the user should know about the reading.
     notes: tuple[str, ...]
 
@@ -46,18 +48,29 @@ def read_file(
     types, notes, typed = column_types(database, CELLS), list(cells.notes), {}
     for name, own in cells.found.items():
         column = TextColumn(database, own, f"In {path.name}, the column {own!r}", settings)
-        is_text = types[own] == "VARCHAR"
-        typed[own] = f"{column.value(roles[name]) if is_text else quote(own)} as {quote(name)}"
-        notes += column.missing_notes() if is_text and roles[name] == "text" else []
+        typed[own] = f"{column.value(roles[name]) if types[own] == 'VARCHAR' else quote(own)} as {quote(name)}"
+        notes += column.notes
     row_number = unused_name("row_number", list(roles))
-    database.execute(f"create table {TABLE} as select rowid as {row_number}, {', '.join(typed.values())} from {CELLS}")
+    database.execute(
+        f"create or replace table {TABLE} as select rowid as {row_number}, {', '.join(typed.values())} from {CELLS}"
+    )
     database.execute(f"drop table {CELLS}")
 
-    selected = (typed.get(name) or _aside(name, list(roles)) for name in cells.names)
-    relation = f"(select {', '.join(selected)} from {cells.standalone_query})"
-    source = Source(path, rows, row_number, cells.query, relation, tuple(notes))
+    others = listed(_aside(name, list(roles)) for name in cells.names if name not in typed)
+    selected = ",\n    ".join(filter(None, [*typed.values(), others]))
+    relation = f"(\n  select\n    {selected}\n  from {cells.standalone_query}\n)"
+    source = Source(path, rows, row_number, cells.query, relation, cells.found, tuple(notes))
     _refuse_totals(database, source, [name for name, role in roles.items() if role == "ordered"])
     return source
+
+
+def sample_query(source: Source, time: str, rows: int) -> str:
+    """SQL for about that many rows, the same each time: the time column as it was read, and the others' cells."""
+    others = f"(select * exclude ({quote(source.found[time])}), null as nothing from {source.cells})"
+    is_drawn = f"hash(read.{source.row_number}) % {source.rows // rows + 1} = 0"
+    return (
+        f"select read.{quote(time)}, others.* from {TABLE} as read positional join {others} as others where {is_drawn}"
+    )
 
 
 def _aside(name: str, needed: list[str]) -> str:

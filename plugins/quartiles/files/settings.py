@@ -10,13 +10,14 @@ from quartiles.core.attributes import spelled_out
 from quartiles.errors import InputError
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan")
-#: What a column is read as: numbers or times, times alone, or text.
+#: What a column is read as: numbers, durations or times; times alone; or text.
 Role = Literal["ordered", "time", "text"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class ReadSettings:
     separator: str | None = None
+    sheet: str | None = None
     encoding: str = "utf-8"
     decimal: str = "."
     thousands: str | None = None
@@ -31,7 +32,8 @@ class ReadSettings:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError(f"--separator takes one character, such as ';', or the word tab, not {self.separator!r}.")
         try:
-            "".encode(codecs.lookup(self.encoding).name)
+            self.encoding = codecs.lookup(self.encoding).name.removesuffix("-sig")
+            "".encode(self.encoding)
         except LookupError:
             raise InputError(f"Unknown encoding {self.encoding!r}. Try cp1252, latin-1 or utf-16.") from None
 
@@ -41,7 +43,8 @@ def column_roles(definition: Mapping[str, Any], others: Sequence[str] = ()) -> d
     attributes = [spelled_out(attribute) for attribute in definition["attributes"]]
     asked: list[tuple[str, Role]] = [(definition["time"], "time")] if definition.get("time") else []
     asked += [(a["column"], "ordered") for a in attributes if a.get("grain", "").strip() != "category"]
-    asked += [(name, "text") for name in (*(a["column"] for a in attributes), *definition.get("group_by", ()), *others)]
+    texts = (*(a["column"] for a in attributes), *definition.get("group_by", ()), *(definition.get("slices") or ()))
+    asked += [(name, "text") for name in (*texts, *others)]
     first: dict[str, tuple[str, Role]] = {}
     for name, role in asked:
         first.setdefault(name.lower(), (name, role))

@@ -1,4 +1,4 @@
-"""Text and paths as DuckDB's SQL. The macros do the same for a warehouse, but a file is read before dbt starts."""
+"""Text and paths as DuckDB's SQL."""
 
 import glob
 from collections.abc import Iterable
@@ -6,10 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
-
-#: Without them a result could depend on the machine's time zone, and DuckDB could download an extension, or draw
-#: on standard output.
-DUCKDB_SETTINGS = {"enable_progress_bar": "false", "autoinstall_known_extensions": "false", "TimeZone": "UTC"}
 
 
 def quote(name: str) -> str:
@@ -22,6 +18,12 @@ def string(text: str) -> str:
 
 def strings(texts: Iterable[str]) -> str:
     return ", ".join(map(string, texts))
+
+
+def listed(items: Iterable[str]) -> str:
+    """With commas between them, and four to a line."""
+    parts = list(items)
+    return ",\n      ".join(", ".join(parts[start : start + 4]) for start in range(0, len(parts), 4))
 
 
 def file_name(path: Path) -> str:

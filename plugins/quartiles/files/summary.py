@@ -9,10 +9,11 @@ import pandas as pd
 from quartiles.analysis.grains import GrainSuggestion, suggest_grains
 from quartiles.analysis.profiles import Profile, profile_clusters
 from quartiles.analysis.structure import Structure, joint_structure
-from quartiles.core.attributes import spelled_out
 from quartiles.core.grid import Grid
-from quartiles.pipeline.segmentation import Segmentation, in_utc
-from quartiles.warehouse.frames import ALL_GROUPS, grid_from_frame
+from quartiles.files.reading import TABLE
+from quartiles.pipeline.segmentation import Segmentation
+from quartiles.warehouse.frames import ALL_GROUPS
+from quartiles.warehouse.local import LocalWarehouse
 
 #: By attribute: exact numbers, or dates and times in ISO. A category has none.
 Boundaries = dict[str, list[Decimal | str]]
@@ -50,7 +51,9 @@ class Summary:
         }
 
 
-def summarize(segmentation: Segmentation, *, with_profiles: bool, with_grains: bool) -> Summary:
+def summarize(
+    warehouse: LocalWarehouse, segmentation: Segmentation, *, with_profiles: bool, with_grains: bool
+) -> Summary:
     """`boundaries` and `clusters` must be built."""
     grid, clusters = segmentation.tables.grid(), segmentation.tables.clusters()
     by_group = _boundaries_by_group(segmentation)
@@ -61,7 +64,7 @@ def summarize(segmentation: Segmentation, *, with_profiles: bool, with_grains: b
         group_boundaries=by_group,
         structure=joint_structure(grid, clusters),
         profiles={profile.marker: profile for profile in profile_clusters(grid, clusters)} if with_profiles else {},
-        grains=suggest_grains(_at_deciles(segmentation, grid)) if with_grains else [],
+        grains=suggest_grains(_at_deciles(warehouse, grid)) if with_grains else [],
     )
 
 
@@ -76,15 +79,13 @@ def _boundaries_by_group(segmentation: Segmentation) -> dict[str, Boundaries]:
     return groups
 
 
-def _at_deciles(segmentation: Segmentation, grid: Grid) -> Grid:
-    """A fit of all rows together that is not stored. One attribute at a time: eight would pass the limit on cells."""
-    project, given, now = segmentation.project, segmentation.definition.given, in_utc(None)
+def _at_deciles(warehouse: LocalWarehouse, grid: Grid) -> Grid:
+    """A fit of all rows together. One attribute at a time: eight would pass the limit on cells."""
     attributes = []
-    for entry, fitted in zip(given["attributes"], grid.attributes, strict=True):
-        finest = {**spelled_out(entry), "grain": "category" if fitted.is_category else "decile"}
-        alone = {"name": given["name"], "relation": given["relation"], "attributes": [finest]}
-        definition = project.macro("_with_columns", definition=project.macro("_definition", given=alone))
-        times: dict[str, Any] = {"as_of": now, "in_force_from": now, "since": None, "until": None}
-        bins = project.query(project.macro("_fit", definition=definition, number=1, may_query=False, **times))
-        attributes.append(grid_from_frame(grid.segmentation, bins).attributes[0])
+    for number, fitted in enumerate(grid.attributes):
+        finest = {"column": fitted.name, "grain": "category" if fitted.is_category else "decile"}
+        warehouse.define(f"finest_{number}", TABLE, attributes=[finest])
+        alone = Segmentation(warehouse, f"finest_{number}")
+        alone.build(only=["boundaries"])
+        attributes.append(alone.tables.grid().attributes[0])
     return replace(grid, attributes=tuple(attributes))

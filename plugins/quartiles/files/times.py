@@ -1,4 +1,4 @@
-"""Dates and times from text. A time with an offset is turned to UTC, and one without is taken to be in UTC."""
+"""Dates, times and durations from text. A time with an offset is turned to UTC, and one without is in UTC."""
 
 from duckdb import DuckDBPyConnection
 
@@ -22,6 +22,15 @@ _ORDERS = {
     "year-first": [mark.join((year, "%m", "%d")) for mark in "/.-" for year in _YEARS],
 }
 _MOST_SHAPES = 100
+_SPANS = r"(\d+(\.\d+)? ?[a-z]+,? ?)"
+_DURATION = rf"(?i)(-?\d+ days?,? \+?|-)?\d+:\d\d(:\d\d(\.\d+)?)?|{_SPANS}+|P(\d+D)?(T{_SPANS}+)?"
+
+
+def as_duration(text: str) -> str:
+    """SQL that reads `1:30:00`, `1h 30m`, `2 days 03:00:00`, `PT90M` or `1:30 PM`, and is null for anything else."""
+    interval = f"try_cast(regexp_replace({text}, '^PT?|[T,+]', ' ', 'g') as interval)"
+    clock = f"try_strptime({text}, ['%I:%M %p', '%I:%M:%S %p']) - timestamp '1900-01-01'"
+    return f"case when regexp_full_match({text}, {string(_DURATION)}) then {interval} else {clock} end"
 
 
 def time_readings(database: DuckDBPyConnection, texts: str, text: str, date_format: str | None) -> dict[str, str]:

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import duckdb
 
 from quartiles.errors import InputError
 from quartiles.files.cells import CELLS
-from quartiles.files.numbers import as_double, number_type, plain_number
+from quartiles.files.numbers import as_double, number_type, plain_number, without_unit
 from quartiles.files.settings import ReadSettings, Role
-from quartiles.files.sql import first_row, quote, reason, strings
-from quartiles.files.times import time_readings
+from quartiles.files.sql import first_row, quote, reason, string, strings
+from quartiles.files.times import as_duration, time_readings
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class TextColumn:
     #: How a message names the column.
     title: str
     settings: ReadSettings
+    #: What the user should know about the reading, which `value` adds to.
+    notes: list[str] = field(default_factory=list)
 
     @cached_property
     def text(self) -> str:
@@ -47,34 +49,69 @@ class TextColumn:
 
     def value(self, role: Role) -> str:
         """SQL for the column's values."""
-        if role == "text":
+        if role == "text":  # Among categories, NA could be North America.
+            self.notes.extend(
+                f"{self.title} has {word!r} in {count:,} of its rows, read as missing. To keep it, give --missing ''."
+                for word, count in self._missing_words.items()
+                if word
+            )
             return f"nfc_normalize(replace({self.text}, chr(0), ''))"
         if role == "time":
             return self._times()
         number = plain_number(self.text, self.settings)
-        count = f"select count({as_double(number)}), count({self.text}) from {CELLS}"
-        numbers, filled = first_row(self.database, count)
+        numbers, filled = first_row(
+            self.database, f"select count({as_double(number)}), count({self.text}) from {CELLS}"
+        )
         if numbers == filled:
-            return f"cast({number} as {self._number_type(number)})"
+            return self._numbers(number)
+        if read := self._with_unit(filled) or self._durations():
+            return read
         if numbers * 2 >= filled:
-            raise self._stray(as_double(number), "is not a number", self._number_remedy)
+            self._check(as_double(number), "is not a number", self._number_remedy)
         return self._times(otherwise=as_double(number))
 
-    def missing_notes(self) -> list[str]:
-        """Among categories, NA could be North America."""
-        return [
-            f"{self.title} has {word!r} in {count:,} of its rows, read as missing. To keep it, give --missing ''."
-            for word, count in self._missing_words.items()
-            if word
-        ]
-
-    def _number_type(self, number: str) -> str:
-        if found := number_type(self.database, f"select {number} as text from {CELLS}"):
-            return found
+    def _numbers(self, number: str) -> str:
+        if type_ := number_type(self.database, f"select {number} as text from {CELLS}"):
+            return f"cast({number} as {type_})"
         raise InputError(
             f"{self.title} has long numbers that only an exact type keeps apart, beside an infinity or with over "
             "38 digits in all, which no exact type holds. Round them."
         )
+
+    def _with_unit(self, filled: int) -> str | None:
+        """The column's numbers, if most of its cells are a number with a unit."""
+        digits, unit = without_unit(self.text)
+        query = f"select {unit}, count(*) from {CELLS} group by 1 order by 2 desc, 1"
+        units = {name: rows for name, rows in self.database.execute(query).fetchall() if name is not None}
+        if sum(units.values()) * 2 < filled or (len(units) > 1 and self._has_durations):
+            return None
+        usual, number = next(iter(units)), plain_number(digits, self.settings)
+        if other := self._first(f"{unit} <> {string(usual)}"):
+            raise InputError(
+                f"{self.title} holds {other[1]!r} in row {other[0]:,} of the data, but most of its numbers have "
+                f"{f'the unit {usual!r}' if usual else 'no unit'}. Convert them all to one unit."
+            )
+        self._check(as_double(number), "is not a number", self._number_remedy)
+        self.notes.extend([f"{self.title} was read without its unit, {usual}."] if usual else [])
+        return self._numbers(number)
+
+    @cached_property
+    def _has_durations(self) -> bool:
+        sample = f"(select * from {CELLS} where {self.text} is not null limit 1000)"
+        return first_row(self.database, f"select count({as_duration(self.text)}) * 2 > count(*) from {sample}")[0]
+
+    def _durations(self) -> str | None:
+        if not self._has_durations:
+            return None
+        self._check(as_duration(self.text), "is not a duration or a time of day", self._number_remedy)
+        short = self._first(rf"regexp_full_match({self.text}, '-?\d+:\d\d')")
+        if short and (other := self._first(rf"not regexp_full_match({self.text}, '-?\d+:\d\d')")):
+            raise InputError(
+                f"{self.title} holds {short[1]!r} beside {other[1]!r}, so the first could be hours and minutes, or "
+                "minutes and seconds. Write them all with hours, minutes and seconds."
+            )
+        self.notes.append(f"{self.title} holds durations or times of day. Its boundaries are in seconds.")
+        return as_duration(self.text)
 
     def _times(self, otherwise: str | None = None) -> str:
         """`otherwise` reads the column as numbers, which is what it was meant to hold if it has no time at all."""
@@ -94,9 +131,9 @@ class TextColumn:
         best, *others = sorted(readings, key=lambda order: -scores[order][0])
         read, filled, are_dates = scores[best]
         if otherwise and not read:
-            raise self._stray(otherwise, "is neither a number nor a date", self._number_remedy)
+            self._check(otherwise, "is neither a number nor a date", self._number_remedy)
         if read < filled:
-            raise self._stray(readings[best], "is not a date or time", self._time_remedy)
+            self._check(readings[best], "is not a date or time", self._time_remedy)
         for other in others:
             if scores[other][0] == filled and (found := self._first(f"{readings[best]} <> {readings[other]}")):
                 raise InputError(
@@ -109,12 +146,15 @@ class TextColumn:
         query = f"select rowid + 1, {self.text} from {CELLS} where {condition} limit 1"
         return first_row(self.database, query)
 
-    def _stray(self, value: str, fault: str, remedy: Callable[[str], str]) -> InputError:
-        row, text = self._first(f"{self.text} is not null and {value} is null")
-        return InputError(f"{self.title} holds {text[:60]!r} in row {row:,} of the data, which {fault}. {remedy(text)}")
+    def _check(self, value: str, fault: str, remedy: Callable[[str], str]) -> None:
+        """Refuse the first cell that `value` cannot read."""
+        if stray := self._first(f"{self.text} is not null and {value} is null"):
+            row, text = stray
+            place = f"{self.title} holds {text[:60]!r} in row {row:,} of the data"
+            raise InputError(f"{place}, which {fault}. {remedy(text)}")
 
     def _number_remedy(self, text: str) -> str:
-        if re.fullmatch(r"[+-]?\d[\d.,'\s]*", text):
+        if re.search(r"\d[.,'\s]\d", text):
             return (
                 "If a comma marks decimals, give --decimal ','. If a mark parts thousands, give --thousands with it, "
                 "as in --thousands ','."

@@ -1,8 +1,9 @@
 """The package's models on a DuckDB connection, without dbt. Files and data frames are fitted and tagged here."""
 
 import re
+import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -24,10 +25,17 @@ _ENTITY_MODELS = ("moves", "flows")
 _SETTINGS = "set autoinstall_known_extensions = false; set enable_progress_bar = false; set TimeZone = 'UTC'"
 
 
-def connect(path: Path | str = ":memory:") -> duckdb.DuckDBPyConnection:
-    database = duckdb.connect(path)
+def connect(path: Path | str = ":memory:", **config: Any) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(path, config=config)
     database.execute(_SETTINGS)
     return database
+
+
+@contextmanager
+def open_local() -> Iterator["LocalWarehouse"]:
+    """A warehouse in memory. What does not fit there goes to a temporary folder, which the block's end removes."""
+    with tempfile.TemporaryDirectory(prefix="quartiles-") as folder, connect(temp_directory=folder) as database:
+        yield LocalWarehouse(database)
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,8 @@ class LocalWarehouse:
     def __init__(self, database: duckdb.DuckDBPyConnection) -> None:
         self.database = database
         self.notes: list[str] = []
+        #: The macros take the present to be no earlier than this, in UTC. They refuse an as-of in the future.
+        self.earliest_now = datetime.min
         self._definitions: dict[str, dict[str, Any]] = {}
         #: For each node, its segmentation and its model.
         self._nodes: dict[str, tuple[str, str]] = {}
@@ -119,7 +129,14 @@ class LocalWarehouse:
 
     def _build(self, node: str, variables: Mapping[str, Any], empty: bool) -> None:
         (name, model), this, config = self._nodes[node], Relation(node), _Config()
-        macros = self._macros_for(this, config, variables)
+
+        def ref(other: str) -> Relation:
+            """A model that was not selected is made all the same, but a history table gets no rows."""
+            if not self.exists(Relation(other)):
+                self._build(other, variables, empty=True)
+            return Relation(other)
+
+        macros = self._macros_for(this, config, variables, ref)
         boundaries = [] if model == "boundaries" else [Relation(f"{name}_boundaries")]
         select = macros[model](self._definitions[name], *boundaries)
         plan = re.search("-- quartiles: ([a-z]+) ?(.*)", select)
@@ -134,7 +151,13 @@ class LocalWarehouse:
         elif plan[1] != "keep":
             self.execute(f"delete from {this} where {plan[2] or 'false'}; insert into {this} {select}")
 
-    def _macros_for(self, this: Relation | None, config: _Config, variables: Mapping[str, Any]) -> Macros:
+    def _macros_for(
+        self,
+        this: Relation | None,
+        config: _Config,
+        variables: Mapping[str, Any],
+        ref: Callable[[str], Relation] = Relation,
+    ) -> Macros:
         """The macros, as dbt would set them up for the model `this`."""
         adapter = SimpleNamespace(
             type=lambda: "duckdb",
@@ -148,12 +171,14 @@ class LocalWarehouse:
                 "config": config,
                 "model": SimpleNamespace(resource_type="model"),
                 "var": lambda name, default=None: variables.get(name, default),
-                "ref": Relation,
+                "ref": ref,
                 "run_query": self._rows,
                 "load_relation": lambda relation: relation if self.exists(relation) else None,
                 "run_started_at": datetime.now(UTC),
             }
         )
+        clock = macros["_now"]
+        macros["_now"] = lambda: max(clock(), self.earliest_now)
         return macros
 
     def _columns(self, relation: Relation) -> list[SimpleNamespace]:
