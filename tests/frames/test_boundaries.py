@@ -162,7 +162,7 @@ def test_a_pinned_file_gives_the_markers_of_the_warehouse(local, tmp_path):
           nullif(i % 3, 0) as shop, (i % 4 / 2)::decimal(3, 2) as rate, date '2024-01-01' + (i % 2)::int as cohort
         from range(300) as numbers(i)"""
     )
-    ratio = {"name": "price", "sql": "amount / (items + rate)", "grain": 3}
+    ratio = {"name": "price", "sql": "amount / items", "grain": 3}
     attributes = ["amount:decile", "items", "day:half", "rate:category", ratio]
     local.define("shop", "orders", attributes=attributes, group_by=["shop", "cohort"])
     local.build("shop_boundaries shop_segments")

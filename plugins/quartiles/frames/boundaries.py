@@ -21,6 +21,7 @@ from quartiles.frames.columns import (
     as_attributes,
     as_names,
     holding,
+    mentions,
     respelled,
     source_columns,
 )
@@ -210,14 +211,17 @@ class Boundaries:
 
     @property
     def _spellings(self) -> dict[str, list[str]]:
-        """For each column that is a category or makes groups, and is not also cut, its values at the fit."""
+        """The values at the fit of each column that is a category or makes groups, and is read in no other way."""
         stored, keys = self._pin.definition, "\n".join({row["group_key"] for row in self._pin.rows})
         spellings = {name: re.findall(rf"(?m)(?:^|, ){re.escape(name)}=([^,\n]*)", keys) for name in stored["group_by"]}
-        for name, grain in ((a["column"], a["grain"]) for a in stored["attributes"] if not a.get("sql")):
-            in_groups = spellings.pop(name, [])
-            if grain == "category":
-                spellings[name] = in_groups + self.cuts[name]
-        return spellings
+        as_values = ""
+        for attribute in stored["attributes"]:
+            name = attribute["column"]
+            if attribute["grain"] == "category" and not attribute.get("sql"):
+                spellings[name] = spellings.get(name, []) + self.cuts[name]
+            else:
+                as_values += f" {attribute.get('sql') or name} "
+        return {name: own for name, own in spellings.items() if not mentions(as_values, name)}
 
     @contextmanager
     def _applied_to(self, frame: pd.DataFrame, **settings: Any) -> Iterator[Segmentation]:

@@ -1,5 +1,6 @@
 """From the columns of a data frame to a table that the macros can read."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
@@ -38,15 +39,19 @@ def source_columns(frame: pd.DataFrame, definition: Mapping[str, Any]) -> dict[s
     levels += [*definition.get("group_by", ()), *definition.get("slices", ())]
     times = [definition["time"]] if "time" in definition else []
     columns = needed_columns(frame, [*times, *(a["column"] for a in attributes if "column" in a), *levels])
-    expressions = " ".join(str(attribute.get("sql", "")) for attribute in attributes).lower()
+    expressions = " ".join(str(attribute.get("sql", "")) for attribute in attributes)
     unread = (str(label) for label in frame.columns if str(label).lower() not in map(str.lower, columns))
-    columns |= needed_columns(frame, [name for name in unread if name and name.lower() in expressions])
+    columns |= needed_columns(frame, [name for name in unread if name and mentions(expressions, name)])
     for name in (*levels, *times):
         # pandas turns whole numbers into floats to hold a missing one. They are still 7, as in a warehouse, not 7.0.
         column = columns[name]
         if column.dtype.kind == "f" and column.dropna().pipe(lambda x: (x == x.round()) & (x.abs() < 2**53)).all():
             columns[name] = column.astype("Int64")
     return columns
+
+
+def mentions(sql: str, name: str) -> bool:
+    return re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", sql) is not None
 
 
 def respelled(column: pd.Series, names: Iterable[str]) -> pd.Series:
