@@ -21,7 +21,9 @@ class Inboxes:
 
         class Webhook(BaseHTTPRequestHandler):
             def do_POST(self):
-                text = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"]
+                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                # As Apprise's json:// sends it, as Airflow sends it to Slack, and as Apprise does.
+                text = body.get("message") or body.get("text") or body["attachments"][0]["text"]
                 is_refused = inboxes.slack_refusals > 0
                 if is_refused:
                     inboxes.slack_refusals -= 1
@@ -33,6 +35,7 @@ class Inboxes:
 
         self._smtp = Controller(self, hostname="127.0.0.1", port=free_port(), ready_timeout=60)
         self._http = HTTPServer(("127.0.0.1", 0), Webhook)
+        self.smtp_port, self.http_port = self._smtp.port, self._http.server_port
         plain = {"disable_ssl": True, "disable_tls": True, "from_email": "airflow@example.com"}
         smtp = {"conn_type": "smtp", "host": "127.0.0.1", "port": self._smtp.port, "extra": plain}
         slack = {"conn_type": "slackwebhook", "password": f"http://127.0.0.1:{self._http.server_port}/webhook"}
@@ -44,7 +47,7 @@ class Inboxes:
 
     def __enter__(self):
         self._smtp.start()
-        Thread(target=self._http.serve_forever, daemon=True).start()
+        Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
     def __exit__(self, *_):

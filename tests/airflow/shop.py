@@ -15,22 +15,26 @@ def day(number):
     return datetime(2024, 1, 1) + timedelta(days=number)
 
 
+def make_orders(days=70, *, missing=None, drift_from=None):
+    """`missing` maps a column to the days on which half its values are. Amounts double from `drift_from`."""
+    random = np.random.default_rng(0)
+    number = np.repeat(np.arange(days), ROWS_A_DAY)
+    orders = pd.DataFrame({"amount": random.lognormal(3, 0.5, len(number)), "items": random.random(len(number))})
+    orders["ordered_at"] = pd.Timestamp(day(0)) + pd.to_timedelta(number, "D")
+    for column, faulty in (missing or {}).items():
+        orders.loc[np.isin(number, list(faulty)) & (random.random(len(number)) < 0.5), column] = None
+    if drift_from is not None:
+        orders.loc[number >= drift_from, "amount"] *= 2
+    return orders
+
+
 class Shop(Sandbox):
     def __init__(self, folder):
         super().__init__(folder)
         self.define("order_size", "orders", attributes=["amount", "items"], time="ordered_at")
 
-    def load(self, days=70, *, missing=None, drift_from=None):
-        """`missing` maps a column to the days on which half its values are. Amounts double from `drift_from`."""
-        random = np.random.default_rng(0)
-        number = np.repeat(np.arange(days), ROWS_A_DAY)
-        orders = pd.DataFrame({"amount": random.lognormal(3, 0.5, len(number)), "items": random.random(len(number))})
-        orders["ordered_at"] = pd.Timestamp(day(0)) + pd.to_timedelta(number, "D")
-        for column, faulty in (missing or {}).items():
-            orders.loc[np.isin(number, list(faulty)) & (random.random(len(number)) < 0.5), column] = None
-        if drift_from is not None:
-            orders.loc[number >= drift_from, "amount"] *= 2
-        self.load_frame("orders", orders)
+    def load(self, days=70, **faults):
+        self.load_frame("orders", make_orders(days, **faults))
 
     def run(self, *days):
         """Build and judge as of the start of each day, with no Airflow."""

@@ -2,10 +2,12 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from airflow.providers.slack.notifications.slack_webhook import SlackWebhookNotifier
 from airflow.providers.smtp.notifications.smtp import SmtpNotifier
 
 from quartiles.airflow import ReclusterRule, Route
 from quartiles.errors import InputError
+from quartiles.pipeline.digest import Digest
 
 
 @pytest.mark.parametrize(
@@ -39,8 +41,15 @@ def test_a_wrong_rule_is_refused(rule):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"channel": "asset"}, {"notifier": print}, {"severities": "critical"}, {"severities": []}]
+    "wrong",
+    [{"channel": "asset"}, {"notifier": print}, {"severities": "critical"}, {"severities": []}, {"max_characters": 0}],
 )
 def test_a_wrong_route_is_refused(wrong):
     with pytest.raises(InputError):
         Route(**{"channel": "mail", "notifier": SmtpNotifier(to="team@example.com"), **wrong})
+
+
+def test_a_value_that_looks_like_a_template_is_not_rendered():
+    notifier = SlackWebhookNotifier(text="{{ digest }}")
+    notifier.render_template_fields({"digest": Digest.of({"slack": "plan is {{ 6 * 7 }}"}, "slack")})
+    assert notifier.text == "plan is {{ 6 * 7 }}"

@@ -14,7 +14,7 @@ def boundaries_asset(segmentation: str) -> Asset:
 
 
 def alerts_asset(segmentation: str) -> Asset:
-    """It has an event when alerts open or resolve."""
+    """It has an event when alerts open or end."""
     return _asset(segmentation, "alerts")
 
 

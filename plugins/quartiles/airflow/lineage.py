@@ -2,18 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from quartiles.pipeline.segmentation import Segmentation
-
-_MODELS = ("boundaries", "boundary_history", "segments", "clusters", "counts", "journal", "alerts", "moves", "flows")
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Datasets:
-    """Read while the project is open, because OpenLineage asks for them after the task has ended."""
+    """What the task's child read from the dbt project. OpenLineage asks for it after the task has ended."""
 
     namespace: str
     source: str
@@ -22,19 +16,6 @@ class Datasets:
     attributes: list[str]
     group_by: list[str]
     version: int | None
-
-    @classmethod
-    def of(cls, segmentation: "Segmentation") -> "Datasets":
-        definition, project = segmentation.definition, segmentation.project
-        settings = definition.settings
-        return cls(
-            _namespace(project.adapter.type(), project.adapter.config.credentials),
-            _name(settings["relation"]),
-            {m: _name(definition.relation(m)) for m in _MODELS if project.node(f"{segmentation.name}_{m}")},
-            [attribute["name"] for attribute in settings["attributes"]],
-            list(settings["group_by"]),
-            segmentation.tables.version(),
-        )
 
     def built(self) -> Any:
         """The source in and every model out, with the columns that each marker comes from."""
@@ -73,7 +54,7 @@ class Datasets:
             for check in checks
         ]
         facets: Any = {"dataQualityAssertions": quality.DataQualityAssertionsDatasetFacet(assertions)}
-        subject = self.models.get("segments", self.models["clusters"])
+        subject = self.models.get("segments", self.models["counts"])
         return OperatorLineage(inputs=[InputDataset(self.namespace, subject, inputFacets=facets)])
 
     def read(self, *models: str) -> Any:
@@ -86,22 +67,3 @@ class Datasets:
             inputs=[InputDataset(self.namespace, names[model]) for model in models if model in names],
             outputs=[OutputDataset(self.namespace, names["journal"])],
         )
-
-
-def _name(relation: Any) -> str:
-    if isinstance(relation, str):
-        return relation
-    return ".".join(filter(None, (relation.database, relation.schema, relation.identifier)))
-
-
-def _namespace(engine: str, credentials: Any) -> str:
-    """As OpenLineage's dbt integration has it, so that the graphs join."""
-    if engine == "duckdb":
-        path = credentials.path.partition("?")[0]  # MotherDuck takes its token in the query
-        return f"duckdb://{Path(path).absolute() if Path(path).exists() else path}"
-    if engine == "snowflake":
-        return f"snowflake://{credentials.account}"
-    host, port = getattr(credentials, "host", None), getattr(credentials, "port", None)
-    if not host:
-        return engine
-    return f"{engine}://{host}:{port}" if port else f"{engine}://{host}"

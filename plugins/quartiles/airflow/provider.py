@@ -13,4 +13,5 @@ def get_provider_info() -> dict[str, Any]:
         "description": "Build, check, recluster and alert on quartile segmentations in a dbt project.",
         "versions": [__version__],
         "operators": [{"integration-name": "Quartiles", "python-modules": modules}],
+        "extra-links": ["quartiles.airflow.links.ReportLink"],
     }

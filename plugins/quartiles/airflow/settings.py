@@ -9,6 +9,7 @@ from croniter import croniter  # type: ignore[import-untyped]
 
 from quartiles.core.alerts import SEVERITIES, Severity
 from quartiles.errors import InputError
+from quartiles.pipeline.digest import MAX_CHARACTERS
 
 #: The journal's name for the events of the alerts asset.
 ASSET_CHANNEL = "asset"
@@ -21,6 +22,8 @@ class Route:
     channel: str
     notifier: BaseNotifier
     severities: Collection[Severity] = SEVERITIES
+    #: The length that the message must keep within. One in Slack's markup always fits Slack.
+    max_characters: int = MAX_CHARACTERS
 
     def __post_init__(self) -> None:
         if not isinstance(self.channel, str) or self.channel in ("", ASSET_CHANNEL):
@@ -32,6 +35,8 @@ class Route:
                 f"The route {self.channel!r} has the severities {self.severities!r}. "
                 f"Give a list of some of {', '.join(SEVERITIES)}."
             )
+        if type(self.max_characters) is not int or self.max_characters < 1:
+            raise InputError(f"max_characters is {self.max_characters!r}. Give a whole number, such as 2000.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,11 +9,13 @@ from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.providers.standard.operators.hitl import ApprovalOperator
 from airflow.sdk import TaskGroup
 
+from quartiles.airflow.compat import APPROVAL_TIMEOUT_ARGUMENT
 from quartiles.airflow.operators.alert import QuartilesAlertOperator
-from quartiles.airflow.operators.build import QuartilesBuildOperator
+from quartiles.airflow.operators.build import QuartilesBuildOperator, Report
 from quartiles.airflow.operators.check import QuartilesCheckOperator
 from quartiles.airflow.operators.recluster import QuartilesPreviewOperator, QuartilesReclusterOperator
 from quartiles.airflow.settings import ReclusterRule, Route
+from quartiles.core.words import count_of
 from quartiles.errors import InputError
 
 #: The DAG's next run, and so its alerts, wait for the answer. No answer is a refusal.
@@ -23,7 +25,8 @@ APPROVAL_TIMEOUT = timedelta(hours=12)
 class QuartilesTaskGroup(TaskGroup):
     """Build and judge, check, alert, and recluster when it is due. It limits its DAG to one active run.
 
-    ``segmentation``, ``project_dir``, ``profiles_dir``, ``target``, ``conn_id`` and ``env`` are the operators'.
+    ``segmentation``, ``project_dir``, ``profiles_dir``, ``target``, ``conn_id``, ``env``, ``executable``, ``dbt_vars``
+    and ``report`` are the operators'.
 
     :param routes: Where alerts go. With none, they go to the task's log and the alerts asset.
     :param check: Whether a failed check should ``stop`` what is downstream, or ``warn``. None leaves it out.
@@ -42,6 +45,9 @@ class QuartilesTaskGroup(TaskGroup):
         target: str | None = None,
         conn_id: str | None = None,
         env: Mapping[str, str] | None = None,
+        executable: str | os.PathLike[str] | None = None,
+        dbt_vars: Mapping[str, Any] | None = None,
+        report: Report = "brief",
         routes: Sequence[Route] = (),
         check: Literal["stop", "warn"] | None = "warn",
         check_args: Mapping[str, Any] | None = None,
@@ -59,9 +65,12 @@ class QuartilesTaskGroup(TaskGroup):
         self.dag.max_active_runs = 1
         here: dict[str, Any] = {"dag": self.dag, "task_group": self}
         where = {"project_dir": project_dir, "profiles_dir": profiles_dir, "target": target, "conn_id": conn_id}
-        shared = {"segmentation": segmentation, "env": env, **where, **here}
+        how = {"env": env, "executable": executable, "dbt_vars": dbt_vars}
+        # What is not given is left out, so that the DAG's default_args can supply it.
+        given = {name: value for name, value in (where | how).items() if value is not None}
+        shared = {"segmentation": segmentation, **given, **here}
 
-        gates: list[Any] = [QuartilesBuildOperator(task_id="build", **shared)]
+        gates: list[Any] = [QuartilesBuildOperator(task_id="build", report=report, **shared)]
         if check:
             gates.append(QuartilesCheckOperator(task_id="check", on_failure=check, **{**shared, **(check_args or {})}))
             gates[0] >> gates[1]
@@ -72,19 +81,39 @@ class QuartilesTaskGroup(TaskGroup):
             gates >> QuartilesAlertOperator(task_id="alert", routes=routes, check_task_id=check_task_id, **after_gates)
         ]
 
+        last_step: dict[str, Any] = {"task_id": "recluster", "report": report}
         if recluster and not needs_approval:
-            ends.append(gates >> QuartilesReclusterOperator(task_id="recluster", rule=recluster, **after_gates))
+            ends.append(gates >> QuartilesReclusterOperator(rule=recluster, **last_step, **after_gates))
         elif recluster:
             preview = gates >> QuartilesPreviewOperator(task_id="preview", rule=recluster, **after_gates)
-            question: dict[str, Any] = {
-                "subject": f"Recluster {segmentation}?",
-                "body": f"{{{{ ti.xcom_pull(task_ids={preview.task_id!r})['summary'] }}}}",
-                "defaults": ApprovalOperator.REJECT,
-                "response_timeout": APPROVAL_TIMEOUT,
-                **({} if isinstance(approval, bool) else approval),
-            }
+            question = _question(segmentation, preview.task_id, {} if isinstance(approval, bool) else approval)
             approve = preview >> ApprovalOperator(task_id="approve", **question, **here)
-            ends.append(approve >> QuartilesReclusterOperator(task_id="recluster", **shared))
+            ends.append(approve >> QuartilesReclusterOperator(**last_step, **shared))
 
         # A recluster that is not due is skipped, which must not skip what follows the group.
         [gates[-1], *ends] >> EmptyOperator(task_id="done", trigger_rule="none_failed_min_one_success", **here)
+
+
+def _question(segmentation: str, preview_task_id: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of the approval. Its text ends with what happens if nobody answers."""
+    arguments = {"subject": f"Recluster {segmentation}?", "defaults": ApprovalOperator.REJECT, **given}
+    timeout = arguments.pop("response_timeout", arguments.pop("execution_timeout", APPROVAL_TIMEOUT))
+    if timeout is None:
+        silence = "The DAG's next run, and so its alerts, wait until someone answers."
+    else:
+        if not arguments["defaults"]:
+            outcome = "this task fails, and the boundaries stay"
+        elif ApprovalOperator.APPROVE in arguments["defaults"]:
+            outcome = "the recluster goes ahead"
+        else:
+            outcome = "the recluster is refused, and the boundaries stay"
+        silence = f"With no answer in {_duration(timeout)}, {outcome}. The DAG's next run waits until then."
+    body = f"{{{{ ti.xcom_pull(task_ids={preview_task_id!r})['summary'] }}}}\n\n{silence}"
+    return {"body": body, APPROVAL_TIMEOUT_ARGUMENT: timeout, **arguments}
+
+
+def _duration(time: timedelta) -> str:
+    for unit, length in (("day", timedelta(days=1)), ("hour", timedelta(hours=1)), ("minute", timedelta(minutes=1))):
+        if not time % length:
+            return count_of(time // length, unit)
+    return count_of(round(time.total_seconds()), "second")

@@ -1,51 +1,77 @@
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from quartiles.cli.options import json_option, project_options
-from quartiles.cli.printing import print_json
+from quartiles.cli import options
+from quartiles.cli.outcomes import Outcomes
+from quartiles.cli.printing import progress
+from quartiles.core.alerts import Severity
 from quartiles.core.words import count_of
-from quartiles.errors import require_extra
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("name")
+@options.names_argument
 @click.option("--suite", help="A saved suite to run in place of the default one. Needs --context-dir.")
 @click.option("--context-dir", type=_FOLDER, help="The folder of the Great Expectations context that holds the suite.")
+@click.option(
+    "--import", "imports", metavar="MODULE", multiple=True, help="A module that defines your own expectations."
+)
 @click.option("--docs-dir", type=_FOLDER, help="Add the result to a Data Docs site in this folder.")
 @click.option("--recent-batches", type=int, metavar="N", help="Measure the last N batches. Default: 28 for days.")
-@project_options
-@json_option
+@options.notify_options
+@options.project_options
+@options.vars_option
+@options.json_option
 def check(
-    name: str,
-    suite: str | None,
-    context_dir: Path | None,
-    docs_dir: Path | None,
-    recent_batches: int | None,
+    names: tuple[str, ...],
+    imports: tuple[str, ...],
+    urls: tuple[str, ...],
+    notify_on: Severity,
     as_json: bool,
-    **where: Any,
+    **given: Any,
 ) -> None:
-    """Run Great Expectations checks on a segmentation. A failed critical check exits with 1."""
-    require_extra("gx", "great_expectations")
-    from quartiles.expectations.checking import run_checks
-    from quartiles.pipeline.segmentation import open_segmentation
+    """Run Great Expectations checks. A failed critical check exits with 1. With no NAME, take all segmentations."""
+    settings = {name: given.pop(name) for name in ("suite", "context_dir", "docs_dir", "recent_batches")}
+    with progress("Opening the project") as say:
+        from quartiles.cli.checking import checker
+        from quartiles.pipeline.notifying import Notifier
+        from quartiles.warehouse.project import open_project
 
-    with open_segmentation(name, **where) as segmentation:
-        report = run_checks(
-            segmentation, context_dir=context_dir, suite=suite, docs_dir=docs_dir, recent_batches=recent_batches
-        )
+        run_checks = checker(imports)
+        notifier = Notifier(urls, options.at_least(notify_on)) if urls else None
+        with open_project(**given) as project:
+            outcomes = Outcomes(project, names)
+            for number, segmentation in enumerate(outcomes.segmentations, 1):
+                say(f"Checking {segmentation.name}, {number} of {len(outcomes.segmentations)}")
+                with outcomes.catching(segmentation.name):
+                    result = outcomes.results[segmentation.name] = run_checks(segmentation, **settings).to_json()
+                    if notifier:
+                        result["sent"] = notifier.notify(segmentation, result["checks"])
+
     if as_json:
-        print_json(report.to_json())
-    else:
-        for own in report.checks:
-            outcome = "pass" if own.success else "FAIL" if own.severity == "critical" else "warn"
-            click.echo(f"{outcome}  {own.name}\n      expected: {own.expected}\n      observed: {own.observed}")
-        click.echo(f"{sum(own.success for own in report.checks)} of {count_of(len(report.checks), 'check')} passed.")
-        if docs_dir:
-            click.echo(f"Data Docs: {docs_dir / 'index.html'}")
-    if not report.success:
-        sys.exit(1)
+        outcomes.print_json()
+    elif outcomes.results:
+        for name, result in outcomes.results.items():
+            _print_checks(result["checks"], None if outcomes.is_single else name)
+        if settings["docs_dir"]:
+            click.echo(f"Data Docs: {settings['docs_dir'] / 'index.html'}")
+    outcomes.print_deliveries()
+    outcomes.finish(has_failed=not all(result["success"] for result in outcomes.results.values()))
+
+
+def _print_checks(checks: list[dict[str, Any]], name: str | None) -> None:
+    """Among several segmentations, each has its `name`, and only the checks that failed are spelled out."""
+    count = f"{sum(own['success'] for own in checks)} of {count_of(len(checks), 'check')} passed."
+    if name:
+        click.echo(f"{name}: {count}")
+    for own in checks:
+        if not (name and own["success"]):
+            outcome = "pass" if own["success"] else "FAIL" if own["severity"] == "critical" else "warn"
+            click.echo(
+                f"{outcome}  {own['name']}\n      expected: {own['expected']}\n      observed: {own['observed']}"
+            )
+    if not name:
+        click.echo(count)

@@ -9,7 +9,7 @@ import click
 from quartiles import __version__
 from quartiles.errors import InputError, RunError
 
-COMMANDS = ("demo", "cluster", "replay", "compare", "init", "run", "check", "alerts", "merge", "report")
+COMMANDS = ("demo", "cluster", "replay", "compare", "init", "run", "check", "alerts", "merge", "report", "step")
 
 
 class Commands(click.Group):
@@ -32,8 +32,10 @@ def main() -> None:
     # Importing dbt makes a million objects that all stay alive. Scanning them again and again, and once more at exit,
     # takes a fifth of a short command's time.
     gc.set_threshold(500_000)
+    # dbt writes the process's arguments to its log, and those of --notify are secrets.
+    arguments, sys.argv[1:] = sys.argv[1:], []
     try:
-        quartiles(prog_name="quartiles")
+        quartiles(arguments, prog_name="quartiles")
     except (InputError, RunError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)

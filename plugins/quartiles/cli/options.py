@@ -8,6 +8,8 @@ from typing import Any, TypeVar, get_args
 import click
 
 from quartiles.core.attributes import attribute_list, comma_list
+from quartiles.core.alerts import SEVERITIES, Severity
+from quartiles.core.attributes import spelled_out
 from quartiles.core.policy import Every
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -40,6 +42,29 @@ def iso_time(text: str) -> datetime:
         raise ValueError(f"{text!r} is not an ISO date or time, such as 2013-02-08 or 2013-02-08T06:00.") from None
 
 
+def dbt_variables(text: str) -> dict[str, Any]:
+    import yaml
+
+    try:
+        variables = yaml.safe_load(text)
+    except yaml.YAMLError:
+        variables = None
+    if not isinstance(variables, dict):
+        raise ValueError("Give a YAML or JSON dictionary, as in dbt, such as '{region: north}'.")
+    return variables
+
+
+def segmentation_name(text: str) -> str:
+    """A second URL after one `--notify` would land here, and the refusal of an unknown name would print it."""
+    if "://" in text:
+        raise ValueError("A URL is no segmentation's name. Put --notify before each URL.")
+    return text
+
+
+def at_least(severity: Severity) -> tuple[Severity, ...]:
+    return SEVERITIES[SEVERITIES.index(severity) :]
+
+
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 #: Their values are the keyword arguments of `open_segmentation`.
@@ -54,6 +79,27 @@ project_options = stacked(
     ),
     click.option("--profiles-dir", type=_FOLDER, help="The folder of profiles.yml, as in dbt."),
     click.option("--target", help="The profile's target, as in dbt."),
+)
+names_argument = click.argument("names", metavar="[NAME]...", nargs=-1, type=segmentation_name)
+#: Its value is the keyword argument `variables` of `open_project`.
+vars_option = click.option("--vars", "variables", type=dbt_variables, metavar="YAML", help="Variables, as in dbt.")
+notify_options = stacked(
+    click.option(
+        "--notify",
+        "urls",
+        metavar="URL",
+        multiple=True,
+        envvar="QUARTILES_NOTIFY",
+        help="Send a digest of the news to this Apprise URL. Repeat it for more. URLs are secrets, so prefer "
+        "QUARTILES_NOTIFY, with spaces between them.",
+    ),
+    click.option(
+        "--notify-on",
+        type=click.Choice(SEVERITIES),
+        default="info",
+        show_default=True,
+        help="The lowest severity that is sent.",
+    ),
 )
 by_option = click.option(
     "--by",

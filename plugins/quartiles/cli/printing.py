@@ -3,7 +3,8 @@
 import json
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ from quartiles.core.words import count_of
 if TYPE_CHECKING:
     from quartiles.analysis.merging import Merging
 
+_COLOURS = {"critical": "bold red", "FAIL": "bold red", "failed": "bold red", "warning": "yellow", "warn": "yellow"}
+
 
 def print_json(value: dict[str, Any]) -> None:
     """A Decimal keeps all its digits. JSON has no infinity, so an infinite one is 1e999, which readers take for it."""
@@ -24,6 +27,34 @@ def print_json(value: dict[str, Any]) -> None:
         return mark + (str(number) if number.is_finite() else f"{'-' * number.is_signed()}1e999")
 
     click.echo(re.sub(f'"{mark}([^"]+)"', r"\1", json.dumps(value, indent=2, allow_nan=False, default=marked)))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Cells are text, never markup. Only a terminal wraps them, so each row of a log stays on one line."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(name, overflow="fold") for name in columns), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(str(cell), style=_COLOURS.get(str(cell), "")) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=10_000)).print(table)
+
+
+@contextmanager
+def progress(words: str) -> Iterator[Callable[[str], None]]:
+    """Show `words` beside a spinner, if standard error is a terminal. The block gets a function that changes them."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(words)
+        yield lambda words: bar.update(task, description=words)
 
 
 def alert_text(alert: Alert) -> str:

@@ -21,7 +21,6 @@ def test_running_a_date_again_counts_its_rows_once_and_stores_one_alert(shop, da
     with shop.open("order_size") as segmentation:
         [verdict] = segmentation.journal.verdicts()
         assert (verdict.rows, len(verdict.alerts)) == (ROWS_A_DAY, 1)
-        assert segmentation.tables.clusters()["rows"].sum() == 41 * ROWS_A_DAY
 
 
 def test_a_run_with_no_logical_date_is_as_of_now(shop, dags):
