@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.airflow.forking import forking_command
 from tests.airflow.inboxes import Inboxes
 from tests.airflow.runner import DagRunner
 from tests.airflow.server import AirflowServer
@@ -23,9 +24,10 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 
 
 @pytest.fixture(scope="module")
-def airflow_server(tmp_path_factory):
+def airflow_server(tmp_path_factory, quick_command):
     """Not yet started: write DAGs with `write_dag`, then call `start()`, or `start(scheduler=False)`."""
     with AirflowServer(tmp_path_factory.mktemp("airflow")) as server:
+        server.env["TEST_EXECUTABLE"] = quick_command
         yield server
 
 
@@ -40,9 +42,17 @@ def airflow_home():
     asyncio.run(settings.async_engine.dispose())
 
 
+@pytest.fixture(scope="session")
+def quick_command():
+    """A `quartiles` command that has imported its libraries already, which saves each task a few seconds."""
+    with forking_command() as command:
+        yield command
+
+
 @pytest.fixture
-def dags(airflow_home):
+def dags(airflow_home, quick_command, monkeypatch):
     """Runs DAG files in this process, as `airflow dags test` does."""
+    monkeypatch.setenv("TEST_EXECUTABLE", quick_command)
     runner = DagRunner(airflow_home / "dags")
     yield runner
     shutil.rmtree(runner.folder)

@@ -8,6 +8,7 @@ from datetime import UTC
 from typing import Any
 
 _HEAD = """
+import os
 from datetime import datetime, timedelta
 
 from airflow.providers.slack.notifications.slack_webhook import SlackWebhookNotifier
@@ -24,7 +25,7 @@ SLACK = SlackWebhookNotifier(text="{{ digest }}")
 
 def dag_file(dag_id, project_dir, tasks, arguments="schedule='@daily'"):
     """The text of a DAG file, in which `tasks` can use PROJECT, MAIL, SLACK and all that the provider exports."""
-    defaults = "default_args={'retry_delay': timedelta(0)}"
+    defaults = "default_args={'retry_delay': timedelta(0), 'executable': os.environ.get('TEST_EXECUTABLE')}"
     return (
         f"{_HEAD}PROJECT = {str(project_dir)!r}\n\n"
         f"with DAG({dag_id!r}, {defaults}, {arguments}) as dag:\n" + textwrap.indent(textwrap.dedent(tasks), "    ")

@@ -15,7 +15,9 @@ import httpx
 from tests.support.engines import free_port
 
 #: Each user's name is also a role of Airflow's simple auth manager.
-USERS = ("admin", "viewer")
+USERS = ("admin", "user", "viewer")
+#: `make test-oldest-airflow` names the Python of another environment, which has Airflow and no dbt.
+PYTHON = os.environ.get("TEST_AIRFLOW_PYTHON", sys.executable)
 
 
 class AirflowServer:
@@ -27,7 +29,7 @@ class AirflowServer:
         (home / "dags").mkdir(parents=True)
         (home / "passwords.json").write_text(json.dumps(dict.fromkeys(USERS, self.password)))
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW")} | {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{Path(PYTHON).parent}{os.pathsep}{os.environ['PATH']}",
             "NO_PROXY": "127.0.0.1",
             "AIRFLOW_HOME": str(home),
             "AIRFLOW__API__HOST": "127.0.0.1",
@@ -108,7 +110,7 @@ class AirflowServer:
             return client.get("/api/v2/version").is_success
 
     def _command(self, arguments):
-        return [sys.executable, "-m", "airflow", *map(str, arguments)]
+        return [PYTHON, "-m", "airflow", *map(str, arguments)]
 
     def _spawn(self, *arguments):
         with (self.home / f"{arguments[0]}.log").open("w") as log:

@@ -1,4 +1,4 @@
-"""The report as a tab of each DAG and run in Airflow's UI. Every Airflow process imports this, so the app loads later."""
+"""The report as a tab of each DAG and run. Every Airflow process imports this, so the app loads later."""
 
 from typing import Any
 

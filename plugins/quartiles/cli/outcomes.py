@@ -12,7 +12,6 @@ from quartiles.core.words import count_of
 from quartiles.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from quartiles.pipeline.segmentation import Segmentation
     from quartiles.warehouse.interface import Warehouse
 
 

@@ -41,7 +41,7 @@ def run(
     open_alerts: dict[str, list[Alert]] = {}
     with progress("Opening the project") as say:
         from quartiles.pipeline.notifying import Notifier
-        from quartiles.pipeline.segmentation import Run, run_all
+        from quartiles.pipeline.segmentation import run_all
         from quartiles.warehouse.project import open_project
 
         notifier = Notifier(urls, options.at_least(notify_on)) if urls else None
@@ -55,7 +55,7 @@ def run(
             )
             for name, result in found.items():
                 with outcomes.catching(name):
-                    if not isinstance(result, Run):
+                    if isinstance(result, Exception):
                         raise result
                     runs[name], outcomes.results[name] = result, result.to_json()
                     open_alerts[name] = _unmuted_open_alerts(segmentations[name])

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from quartiles.pipeline.delivery import Channel, Outbox
 from quartiles.pipeline.digest import make_digest
 from quartiles.pipeline.incidents import read_incidents
 from quartiles.pipeline.segmentation import Segmentation, open_segmentation
+from quartiles.warehouse.journal import utc_now
 
 Json = dict[str, Any]
 #: Has the task send a digest, given as its attributes, to the channel of this name.
@@ -170,7 +171,7 @@ def _state(segmentation: Segmentation, as_of: datetime, report: str | None) -> J
         "version": int(versions["version"].iloc[-1]),
         "is_fitted_at_as_of": bool(versions["as_of"].iloc[-1] == as_of),
         "open_alerts": _open_alerts(segmentation),
-        "page": report and _page(segmentation, report),
+        "page": report and _page(segmentation, as_of, report),
     }
 
 
@@ -184,12 +185,14 @@ def _open_alerts(segmentation: Segmentation) -> list[Json]:
     return [{**_facts(item.alert.to_json()), "muted": item.is_muted} for item in listed]
 
 
-def _page(segmentation: Segmentation, report: str) -> str | None:
+def _page(segmentation: Segmentation, as_of: datetime, report: str) -> str | None:
     """A page that cannot be drawn must not hold back the alerts, which a later task sends."""
     from quartiles.report.page import render_report
 
+    # The monitor has not stopped just because this run is about a day long past.
+    past = as_of if utc_now() - as_of > timedelta(days=1) else None
     try:
-        return render_report(segmentation, with_clusters=report == "full")
+        return render_report(segmentation, with_clusters=report == "full", as_of=past)
     except Exception:
         log.exception("The report could not be made, so the tab keeps that of an earlier run.")
         return None

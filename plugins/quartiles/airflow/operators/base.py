@@ -106,7 +106,7 @@ class QuartilesOperator(BaseOperator):
         triage: Sequence[dict[str, Any]] = (),
         send: Send = lambda channel, digest: "This task sends nothing.",
     ) -> dict[str, Any]:
-        """Run a function of `quartiles.cli.steps` in a child, after writing the decisions in `triage` to the journal."""
+        """Run a function of `quartiles.cli.steps` in a child, which first writes `triage` to the journal."""
         as_of, variables = runs.as_of(context["dag_run"]), self._variables()
         project = {
             "profiles_dir": self.resolve_path(self.profiles_dir),
