@@ -20,6 +20,9 @@ class Inboxes:
         inboxes = self
 
         class Webhook(BaseHTTPRequestHandler):
+            def log_message(self, *_):
+                """The path is a secret, which tests look for in all output."""
+
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 # As Apprise's json:// sends it, as Airflow sends it to Slack, and as Apprise does.

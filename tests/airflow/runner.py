@@ -21,6 +21,14 @@ from quartiles.airflow import *
 MAIL = SmtpNotifier(to="team@example.com")
 SLACK = SlackWebhookNotifier(text="{{ digest }}")
 """
+#: Added to the end of any DAG file, this has its quartiles tasks start the tests' quick command.
+QUICK = """
+import os
+
+for each in dag.tasks:
+    if hasattr(each, "executable"):
+        each.executable = os.environ["TEST_EXECUTABLE"]
+"""
 
 
 def dag_file(dag_id, project_dir, tasks, arguments="schedule='@daily'"):

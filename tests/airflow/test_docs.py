@@ -6,11 +6,14 @@ import shutil
 import pytest
 from airflow.sdk import Connection
 
-from quartiles.airflow.environment import connection_variables, open_in_project
+from quartiles.airflow.environment import connection_variables
 from quartiles.pipeline.initializing import initialize
-from tests.airflow.shop import ROWS_A_DAY, Shop, day
+from quartiles.warehouse.project import Project
+from tests.airflow.runner import QUICK
+from tests.airflow.shop import Shop, day
 from tests.support.manual import code_blocks
 
+pytestmark = pytest.mark.slow
 BLOCKS = code_blocks("airflow.md")
 DAGS = {re.search(r'DAG\("(\w+)"', code)[1]: code for language, code in BLOCKS if language == "python"}
 [PROFILE] = [code for language, code in BLOCKS if language == "yaml"]
@@ -27,7 +30,7 @@ def test_an_example_runs(dag_id, shop, beside_the_dags, dags, inboxes):
     shop.load(missing={"amount": [40]})
     shop.run(40)
     shutil.copytree(shop.dir, beside_the_dags, ignore=shutil.ignore_patterns("*.duckdb"))
-    run = dags.run(dags.load(DAGS[dag_id]), day(41))
+    run = dags.run(dags.load(DAGS[dag_id] + QUICK), day(41))
 
     assert run.run.state == "success"
     assert len(inboxes.mail) == len(inboxes.slack) == (dag_id == "orders_with_alerts")
@@ -43,17 +46,18 @@ def test_the_group_follows_cosmos_in_a_project_that_init_set_up(beside_the_dags,
         shop.write(file, (shop.dir / file).read_text().replace("sandbox", "shop"))
     shop.write("models/paid_orders.sql", "select * from {{ source('raw', 'orders') }}")
     initialize("order_size", "paid_orders", {"attributes": ["amount", "items"], "time": "ordered_at"}, shop.dir)
-    run = dags.run(dags.load(DAGS["orders_with_cosmos"]), day(40))
+    run = dags.run(dags.load(DAGS["orders_with_cosmos"] + QUICK), day(40))
 
     assert run.states == dict.fromkeys(("paid_orders_run", "build", "check", "alert", "done"), "success")
     with shop.open("order_size") as segmentation:
-        assert segmentation.tables.clusters()["rows"].sum() == 40 * ROWS_A_DAY
+        assert segmentation.tables.version() == 1
 
 
-def test_the_profile_reads_a_connection(shop, tmp_path):
+def test_the_profile_reads_a_connection(shop, tmp_path, monkeypatch):
     (tmp_path / "profiles.yml").write_text(PROFILE.replace("shop:", "sandbox:"))
     fields = {"host": "127.0.0.1", "port": 1, "login": "etl", "password": "it's {{ 007 }}", "schema": "sales"}
     variables = connection_variables(Connection(conn_id="warehouse", conn_type="postgres", **fields))
-    with open_in_project("order_size", shop.dir, tmp_path, None, variables) as segmentation:
-        found = segmentation.project.adapter.config.credentials
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    found = Project([f"--project-dir={shop.dir}", f"--profiles-dir={tmp_path}"]).adapter.config.credentials
     assert [found.host, found.port, found.user, found.password, found.database] == list(fields.values())

@@ -9,6 +9,7 @@ from quartiles import bundled
 from quartiles.demo.folder import DemoFolder
 from quartiles.pipeline.scaffold import node_files
 from quartiles.pipeline.segmentation import open_segmentation
+from tests.airflow.runner import QUICK
 
 
 @pytest.fixture(scope="module")
@@ -20,10 +21,11 @@ def example(tmp_path_factory):
 
 
 def load(dags, example, name):
-    text = (example.dags / f"{name}.py").read_text()
+    text = (example.dags / f"{name}.py").read_text() + QUICK
     return dags.load(text.replace('Path(__file__).resolve().parents[1] / "dbt_project"', repr(str(example.project))))
 
 
+@pytest.mark.slow
 def test_the_aircraft_dag_follows_each_aircraft_and_reclusters_each_quarter(example, dags):
     dag = load(dags, example, "aircraft")
     runs = [dags.run(dag, time) for time in (datetime(2013, 3, 31), datetime(2013, 4, 7))]
@@ -37,6 +39,7 @@ def test_the_aircraft_dag_follows_each_aircraft_and_reclusters_each_quarter(exam
         assert {"data", "recluster"} <= set(aircraft.tables.select("flows")["cause"])
 
 
+@pytest.mark.slow
 def test_the_flights_dag_mails_its_alerts_when_it_has_an_address(example, dags, inboxes, monkeypatch):
     monkeypatch.setenv("FLIGHTS_MAIL_TO", "team@example.com")
     dag = load(dags, example, "flights")

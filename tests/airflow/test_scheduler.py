@@ -10,6 +10,7 @@ from tests.airflow.inboxes import Inboxes
 from tests.airflow.runner import dag_file
 from tests.airflow.shop import ROWS_A_DAY, Shop, day
 
+pytestmark = pytest.mark.slow
 PASSWORD, TOKEN = "correct-horse-battery", "staple-in-the-extras"
 GROUP = "QuartilesTaskGroup({!r}, project_dir=PROJECT, conn_id='warehouse', routes=[Route('mail', MAIL)], {})\n"
 ASKING = "recluster=ReclusterRule(param='recluster'), approval="
@@ -71,6 +72,11 @@ def trigger(server, dag_id, number, **conf):
 def states(server, dag_id):
     tasks = server.call("GET", f"/dags/{dag_id}/dagRuns/run/taskInstances")["task_instances"]
     return {task["task_id"].rpartition(".")[2]: task["state"] for task in tasks}
+
+
+def events(server, dag_id):
+    found = server.call("GET", "/assets/events", params={"source_dag_id": dag_id})["asset_events"]
+    return [(event["name"], event["extra"]) for event in found]
 
 
 def heard(server, dag_id):
@@ -136,6 +142,12 @@ def story(airflow_server, tmp_path_factory):
         server.call("PATCH", answer, json={"chosen_options": ["Approve"]})
         runs(server, "live", 1)
 
+        story.events = events(server, "live")
+        cleared = {"dag_run_id": "run", "task_ids": ["order_size.recluster", "order_size.alert"]}
+        server.call("POST", "/dags/live/clearTaskInstances", json={**cleared, "dry_run": False, "only_failed": False})
+        runs(server, "live", 1)
+        story.events_after_clearing = events(server, "live")
+
         trigger(server, "unanswered", 48, recluster=True)
         runs(server, "unanswered", 1)
         trigger(server, "misconfigured", 48)
@@ -170,7 +182,12 @@ def test_two_segmentations_share_one_duckdb_file(story):
 def test_a_recluster_shows_its_moves_and_waits_for_approval(story):
     assert set(states(story.server, "live").values()) == {"success"}
     assert story.versions_while_waiting == [day(40)] and story.shop.version_times() == [day(40), day(47)]
-    assert f"of the {47 * ROWS_A_DAY:,} rows" in story.question["body"]
+    assert f"of the {70 * ROWS_A_DAY:,} rows" in story.question["body"]
+    assert "With no answer in 12 hours, the recluster is refused" in story.question["body"]
+
+
+def test_a_cleared_task_announces_nothing_twice(story):
+    assert story.events_after_clearing == story.events and len(story.events) == 4
 
 
 def test_no_answer_is_a_refusal_and_the_run_goes_on(story):

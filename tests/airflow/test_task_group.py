@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
 from airflow.providers.smtp.notifications.smtp import SmtpNotifier
@@ -14,7 +15,7 @@ MAIL = Route("mail", SmtpNotifier(to="team@example.com"))
 
 def test_parsing_a_dag_loads_no_heavy_library_and_needs_no_project():
     tasks = "QuartilesTaskGroup('any', project_dir=PROJECT, conn_id='absent', recluster=ReclusterRule(param='p'))\n"
-    code = dag_file("any", "absent", tasks) + "import sys; print(*sys.modules)"
+    code = dag_file("any", "absent", tasks) + "import sys, quartiles.airflow.ui.pages; print(*sys.modules)"
     loaded = set(
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     )
@@ -37,9 +38,26 @@ def test_a_nested_group_takes_default_args_and_limits_its_dag_to_one_run():
 
 
 @pytest.mark.parametrize(
+    ("approval", "words"),
+    [
+        (True, "With no answer in 12 hours, the recluster is refused"),
+        ({"defaults": "Approve", "response_timeout": timedelta(days=2)}, "in 2 days, the recluster goes ahead"),
+        ({"defaults": None, "response_timeout": timedelta(minutes=90)}, "in 90 minutes, this task fails"),
+        ({"response_timeout": None}, "wait until someone answers"),
+    ],
+)
+def test_an_approval_says_what_silence_means(approval, words):
+    with DAG("any") as dag:
+        QuartilesTaskGroup("sizes", project_dir=".", recluster=ReclusterRule(param="refit"), approval=approval)
+    assert words in dag.get_task("sizes.approve").body
+
+
+@pytest.mark.parametrize(
     "wrong",
     [
         {"check": True},
+        {"report": True},
+        {"check_args": {"imports": "mine"}},
         {"approval": True},
         {"recluster": "@monthly"},
         {"routes": [MAIL.notifier]},

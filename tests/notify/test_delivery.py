@@ -6,24 +6,27 @@ from quartiles.core.alerts import Alert, Verdict
 from quartiles.core.regions import pattern_region
 from quartiles.pipeline import triage
 from quartiles.pipeline.delivery import Outbox
-from tests.airflow.shop import Shop, day
+from quartiles.pipeline.segmentation import Segmentation
+from quartiles.warehouse.local import LocalWarehouse, connect
+from tests.airflow.shop import day, make_orders
 
 DRIFT_CHECK = {"name": "fit", "observed": "12 points", "expected": "10 points", "severity": "critical"}
 
 
 @pytest.fixture(scope="module")
-def _built(tmp_path_factory):
-    shop = Shop(tmp_path_factory.mktemp("shop"))
-    shop.load()
-    shop.run(40)
-    with shop.open("order_size") as segmentation:
-        yield segmentation
+def _built():
+    with connect() as database:
+        local = LocalWarehouse(database)
+        database.register("orders", make_orders(40))
+        local.define("order_size", "orders", attributes=["amount", "items"], time="ordered_at")
+        Segmentation(local, "order_size").run(day(40))
+        yield local
 
 
 @pytest.fixture
 def segmentation(_built):
-    _built.project.execute("delete from order_size_journal")
-    return _built
+    _built.execute("delete from order_size_journal")
+    return Segmentation(_built, "order_size")
 
 
 def live(segmentation, alert_id, first, end=None, *, last=None, pattern="XF", severity="warning"):
@@ -67,7 +70,7 @@ def test_what_came_and_went_between_two_runs_is_told_with_its_first_batch(segmen
     live(segmentation, "a", 40, 42)
     live(segmentation, "b", 60, severity="info")
     [notice] = Outbox(segmentation).due("mail", ["warning"])
-    assert (notice.alert.batch, notice.ended) == (day(40), day(42))
+    assert (notice.alert.batch, notice.end.batch) == (day(40), day(42))
 
 
 def test_a_new_channel_hears_of_what_is_open_or_recent_and_never_of_the_rest(segmentation):
@@ -130,3 +133,31 @@ def test_a_check_is_news_only_when_its_result_changes(segmentation):
     sent = [send(segmentation, checks=[{**DRIFT_CHECK, "success": success}]) for success in results]
     assert [[status for _, status in news] for news in sent] == [[], ["opened"], [], ["resolved"], [], ["opened"]]
     assert send(segmentation, "quiet", ["info"], checks=[{**DRIFT_CHECK, "success": False}]) == []
+
+
+def test_a_channel_hears_again_when_the_severity_rises(segmentation):
+    stand(segmentation, "a", 40, 40)
+    assert (send(segmentation), send(segmentation, "pager", ["critical"])) == ([("a", "opened")], [])
+    stand(segmentation, "a", 40, 41, severity="critical")
+    [notice] = Outbox(segmentation).due("mail")
+    assert (notice.has_risen, notice.severity) == (True, "critical")
+    assert send(segmentation) == send(segmentation, "pager", ["critical"]) == [("a", "opened")]
+    assert send(segmentation) == []
+
+
+def test_an_accepted_alert_is_called_that_and_one_that_a_person_accepted_reaches_no_new_channel(segmentation):
+    stand(segmentation, "a", 40, 40)
+    send(segmentation)
+    triage.accept(segmentation, "a", by="ana")
+    assert [send(segmentation), send(segmentation), send(segmentation, "slack")] == [[("a", "accepted")], [], []]
+
+
+def test_a_failed_check_is_folded_into_the_alert_that_it_repeats(segmentation):
+    live(segmentation, "a", 40)
+    failed = {**DRIFT_CHECK, "success": False, "alerts": ["a"]}
+    [notice] = Outbox(segmentation, [failed]).due("mail")
+    assert (notice.id, notice.failed_checks) == ("a", ("fit",))
+    assert [send(segmentation, checks=[failed]), send(segmentation, checks=[failed])] == [[("a", "opened")], []]
+    assert send(segmentation, checks=[{**DRIFT_CHECK, "success": True}]) == []
+    # The alert is a warning, so a channel for critical news has only the check to hear of.
+    assert send(segmentation, "pager", ["critical"], checks=[failed]) == [("check:fit", "opened")]

@@ -7,9 +7,8 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from quartiles.core.attributes import attribute_list, comma_list
 from quartiles.core.alerts import SEVERITIES, Severity
-from quartiles.core.attributes import spelled_out
+from quartiles.core.attributes import attribute_list, comma_list
 from quartiles.core.policy import Every
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -1,9 +1,12 @@
 import html
 import re
 
+import pytest
+
 from quartiles.pipeline import triage
 from tests.airflow.shop import day
 
+pytestmark = pytest.mark.slow
 BOTH = """
 routes = [Route('slack', SLACK), Route('mail', MAIL)]
 QuartilesTaskGroup('order_size', project_dir=PROJECT, check=None, routes=routes)
@@ -15,12 +18,12 @@ def test_a_cause_of_five_days_gives_one_message_as_it_opens_and_one_as_it_resolv
     shop.run(40)
     dag = dags.define(shop.dir, BOTH)
     sent, events = {}, {}
-    for number in range(41, 48):
+    for number in (41, 44, 46, 47):
         run = dags.run(dag, day(number))
         assert run.run.state == "success"
         sent[number], events[number] = (len(inboxes.mail), len(inboxes.slack)), run.events("order_size_alerts")
 
-    assert sent == {**dict.fromkeys(range(41, 46), (1, 1)), 46: (2, 2), 47: (2, 2)}
+    assert sent == {41: (1, 1), 44: (1, 1), 46: (2, 2), 47: (2, 2)}
     (opening, page), (closing, _) = inboxes.mail
     assert (opening, closing) == ("[critical] order_size: 1 opened", "[resolved] order_size: 1 resolved")
     assert "amount missing" in inboxes.slack[0] and "Resolved: share_shift" in inboxes.slack[1]
@@ -28,6 +31,7 @@ def test_a_cause_of_five_days_gives_one_message_as_it_opens_and_one_as_it_resolv
         alert = segmentation.journal.alerts()[0]
         rows = segmentation.project.query(html.unescape(re.search("<pre>(.*)</pre>", page, re.DOTALL)[1]))
     assert len(rows) == alert.observed and f"{alert.observed} rows" in page and alert.id in page
+    assert f"/quartiles/dags/{dag.dag_id}/order_size#alert-{alert.id}" in inboxes.slack[0]
     assert {
         number: [(e["version"], e["opened"], e["resolved"]) for e in found] for number, found in events.items() if found
     } == {

@@ -4,10 +4,12 @@ import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pytest
 import yaml
 
 from tests.airflow.shop import ROWS_A_DAY, Shop, day
 
+pytestmark = pytest.mark.slow
 BUILD = "QuartilesBuildOperator(task_id='build', segmentation='order_size', project_dir=PROJECT, {})"
 HOLD = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
 

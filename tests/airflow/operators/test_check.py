@@ -2,6 +2,7 @@ import pytest
 
 from tests.airflow.shop import day
 
+pytestmark = pytest.mark.slow
 TASKS = """
 group = QuartilesTaskGroup('order_size', project_dir=PROJECT, routes=[Route('mail', MAIL)], {})
 group >> EmptyOperator(task_id='after')

@@ -1,5 +1,8 @@
+import pytest
+
 from tests.airflow.shop import day
 
+pytestmark = pytest.mark.slow
 TASKS = """
 group = QuartilesTaskGroup('order_size', project_dir=PROJECT, check=None, recluster={})
 group >> EmptyOperator(task_id='after')
