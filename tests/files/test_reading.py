@@ -41,6 +41,7 @@ SAVED = {
     "notes from a spreadsheet": CLEAN + ",,,\nAll figures are estimates,,,\n",
     "a source right below": CLEAN + "Source: the shop,,,\n",
     "a count from psql": CLEAN + "(3 rows)\n",
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "short rows": CLEAN.replace("plan", "plan,comment,more"),
     "NA": CLEAN.replace(",,", ",NA,"),
     "exponents": CLEAN.replace("1250.5", "1.250500E+03"),

@@ -106,7 +106,8 @@ def test_decimal_commas_in_a_lone_column(read):
     ],
 )
 def test_spellings_of_dates(column, cells):
-    assert column([*cells, ""], "time") == [date(2024, 5, 2), date(2024, 1, 31), None]
+    role = "time" if cells[0].isdigit() else "ordered"  # As an attribute, a date key is a number.
+    assert column([*cells, ""], role) == [date(2024, 5, 2), date(2024, 1, 31), None]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ Row = list[str]
 #: The header must be among the first of this many rows, and notes among the last.
 EDGE_ROWS = 100
 _SEPARATORS = (",", ";", "\t", "|")
-_NOTE = re.compile(r"(foot)?notes?\b|sources?\b|[*†©]|# |\(\d+ rows?", re.IGNORECASE)
+_NOTE = re.compile(r"(foot)?notes?\b|sources?\b|[*†©]|```|# |\(\d+ rows?", re.IGNORECASE)
 _VALUE = re.compile(r"(?!.*[^\W\d]{4}).*\d")  # It has a digit, and no word of four letters.
 csv.field_size_limit(2_000_000)  # DuckDB's own limit on a row.
 
@@ -143,8 +143,8 @@ def _table_end(rows: Sequence[Row], has_gaps: bool) -> int:
     first_gap = None if has_gaps or [] not in filled else filled.index([])
     for index in range(max(data, default=0) + 1, len(rows)):
         cells = filled[index]
-        if cells and (len(cells) == 1 or cells[0].endswith(":")) and re.search(r"[^\W\d]{3}", cells[0]):
+        if cells and (len(cells) == 1 or cells[0].endswith(":")):
             follows_gap = bool(first_gap) and first_gap < index and not any(filled[first_gap:index])
-            if follows_gap or _NOTE.match(cells[0]):
+            if (follows_gap and re.search(r"[^\W\d]{3}", cells[0])) or _NOTE.match(cells[0]):
                 return index
     return len(rows)

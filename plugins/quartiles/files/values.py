@@ -86,6 +86,8 @@ class TextColumn:
         if sum(units.values()) * 2 < filled or (len(units) > 1 and self._has_durations):
             return None
         usual, number = next(iter(units)), plain_number(digits, self.settings)
+        if not usual and not self._first(f"{as_double(number)} is not null"):  # Such as 31.01.2024.
+            return None
         if other := self._first(f"{unit} <> {string(usual)}"):
             raise InputError(
                 f"{self.title} holds {other[1]!r} in row {other[0]:,} of the data, but most of its numbers have "
@@ -154,7 +156,7 @@ class TextColumn:
             raise InputError(f"{place}, which {fault}. {remedy(text)}")
 
     def _number_remedy(self, text: str) -> str:
-        if re.search(r"\d[.,'\s]\d", text):
+        if re.fullmatch(r"\D{0,4}\d+([.,'\s]\d+)+\D{0,4}", text):
             return (
                 "If a comma marks decimals, give --decimal ','. If a mark parts thousands, give --thousands with it, "
                 "as in --thousands ','."

@@ -7,7 +7,9 @@ import json
 import logging
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -19,8 +21,6 @@ from quartiles.errors import InputError, RunError
 from quartiles.warehouse.interface import PACKAGE, refusal_in
 
 _MACRO = re.compile(r"{%-?\s*macro\s+(\w+)\s*\(.*?{%-?\s*endmacro\s*-?%}", re.DOTALL)
-# Jinja's optimizer folds constants, which takes longer than it saves in a macro that runs a few times.
-_JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], optimized=False)
 
 
 class Macros(dict[str, Callable[..., Any]]):
@@ -31,7 +31,7 @@ class Macros(dict[str, Callable[..., Any]]):
         self._context = {**_JINJA.globals, **_CONSTANT_CONTEXT, **context, PACKAGE: self}
 
     def __missing__(self, name: str) -> Callable[..., Any]:
-        macro = vars(_compiled(name).make_module(self._context, shared=True))[_alias(name)]
+        macro = vars(_JINJA.get_template(name).make_module(self._context, shared=True))[_alias(name)]
 
         def call(*arguments: Any, **keywords: Any) -> Any:
             try:
@@ -53,14 +53,31 @@ def _sources() -> dict[str, str]:
     return {found[1]: found[0] for file in files for found in _MACRO.finditer(file.read_text(encoding="utf-8"))}
 
 
-@cache
-def _compiled(name: str) -> jinja2.Template:
-    return _JINJA.from_string(re.sub(rf"macro\s+{name}", f"macro {_alias(name)}", _sources()[name], count=1))
+def _exported_source(name: str) -> str:
+    return re.sub(rf"macro\s+{name}", f"macro {_alias(name)}", _sources()[name], count=1)
 
 
 def _alias(name: str) -> str:
     """Jinja does not export a name that starts with an underscore."""
     return f"{PACKAGE}_{name}"
+
+
+class _BytecodeCache(jinja2.FileSystemBytecodeCache):
+    """Compiling takes most of a small fit's time. Jinja checks that each entry still matches its macro."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):  # The package may be installed read-only.
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+_JINJA = jinja2.Environment(
+    loader=jinja2.FunctionLoader(_exported_source),
+    bytecode_cache=_BytecodeCache(str(Path(__file__).with_name("__pycache__")), f"%s.jinja-{jinja2.__version__}"),
+    extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+    cache_size=-1,
+    optimized=False,  # Folding constants takes longer than it saves in a macro that runs a few times.
+)
 
 
 class _Return(Exception):
