@@ -15,6 +15,11 @@
     {%- do slices.append(quartiles._column(definition, found, name, 'slice', sql, types)) -%}
   {%- endfor -%}
 
+  {%- set groups = [] -%}
+  {%- for name in definition.group_by -%}
+    {%- do groups.append(quartiles._column(definition, found, name, 'group column')) -%}
+  {%- endfor -%}
+
   {%- set time = quartiles._column(definition, found, definition.time, 'time column', definition.time_sql, types)
     if definition.time else none -%}
   {{ return(dict(definition,
@@ -23,7 +28,8 @@
     source_columns=found,
     time_column=quartiles._time_column(definition, time) if time else none,
     key_column=quartiles._key_column(definition, found) if definition.key else none,
-    group_key=quartiles._group_key(definition, found))) }}
+    group_columns=groups,
+    group_key=quartiles._group_key(groups))) }}
 {% endmacro %}
 
 {# A column of the source, or an `expression` over its columns, whose type is in `types`. #}
@@ -108,14 +114,11 @@
 {% endmacro %}
 
 {# SQL for a row's group as text: `country=DE`, `country is null`, `country=DE, plan=pro`. 'all' names all rows. #}
-{% macro _group_key(definition, found) %}
+{% macro _group_key(columns) %}
   {%- set parts = [] -%}
-  {%- for name in definition.group_by -%}
-    {%- set text = quartiles._column(definition, found, name, 'group column').text -%}
-    {%- if loop.length > 1 -%}
-      {%- set text = 'replace(' ~ text ~ ", ',', ',,')" -%}
-    {%- endif -%}
-    {%- set prefix, if_null = quartiles._strings([name ~ '=', name ~ ' is null']) -%}
+  {%- for column in columns -%}
+    {%- set text = 'replace(' ~ column.text ~ ", ',', ',,')" if loop.length > 1 else column.text -%}
+    {%- set prefix, if_null = quartiles._strings([column.name ~ '=', column.name ~ ' is null']) -%}
     {%- do parts.append('coalesce(' ~ prefix ~ ' || ' ~ text ~ ', ' ~ if_null ~ ')') -%}
   {%- endfor -%}
   {{ return(parts | join(" || ', ' || ") or "'all'") }}

@@ -46,10 +46,11 @@
   {{ return(definition) }}
 {% endmacro %}
 
-{# What the project's macro called `name` returns, or none if the project has no such macro. #}
+{# The dictionary that the project's macro called `name` returns, or none if the project has no such macro.
+   It travels as pairs, because dbt 2 sorts the keys of JSON. #}
 {% macro _optional_macro(name) %}
-  {%- set result = render('{{ tojson(' ~ name ~ '()) if ' ~ name ~ " is defined else '' }}") -%}
-  {{ return(fromjson(result) if result else none) }}
+  {%- set result = render('{{ tojson(' ~ name ~ '().items() | list) if ' ~ name ~ " is defined else '' }}") -%}
+  {{ return(dict(fromjson(result)) if result else none) }}
 {% endmacro %}
 
 {# The names of the slices, and the SQL of those that are expressions. #}

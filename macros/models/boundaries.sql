@@ -6,15 +6,17 @@
       ~ definition.name ~ '. Build it first, as a table or a view.') -%}
   {%- endif -%}
   {%- set current, as_of = quartiles._stored_version(this), quartiles._as_of() -%}
-  {%- if not quartiles._is_fit_due(definition, current, as_of) -%}
+  {%- set pinned = quartiles._pinned(definition) -%}
+  {%- if pinned -%}
+    {{ return(quartiles._pinned_rows(definition, pinned, current, as_of)) }}
+  {%- elif not quartiles._is_fit_due(definition, current, as_of) -%}
     {{ return(quartiles._no_rows('boundaries')) }}
   {%- endif -%}
 
   {%- set period = quartiles._fit_period(definition, as_of) -%}
   {%- do quartiles._check_groups(definition, period.since, period.until) if definition.group_by and quartiles._is_building() -%}
   {%- set number = current.number + 1 if current else 1 -%}
-  {%- set second = modules.datetime.timedelta(seconds=1) -%}
-  {%- set in_force_from = [as_of, [current.in_force_from, quartiles._now()] | min + second] | max if current else as_of -%}
+  {%- set in_force_from = quartiles._in_force_from(current, as_of) -%}
   {#- The same cuts must give the same fingerprint, even if the definition's words have changed since. -#}
   {%- do definition.update({'stored_text': current.definition}) if current and quartiles._is_cut_alike(definition, current) -%}
 select

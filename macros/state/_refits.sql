@@ -5,13 +5,22 @@
   {{ return(30) }}
 {% endmacro %}
 
+{% macro _is_recluster_asked(definition) %}
+  {%- set asked = var('quartiles_recluster', []) -%}
+  {{ return(asked is true or definition.name in quartiles._as_list(asked)) }}
+{% endmacro %}
+
+{# When a version of `as_of` comes into force: at that time, but later than the `current` one did. #}
+{% macro _in_force_from(current, as_of) %}
+  {%- set second = modules.datetime.timedelta(seconds=1) -%}
+  {{ return([as_of, [current.in_force_from, quartiles._now()] | min + second] | max if current else as_of) }}
+{% endmacro %}
+
 {% macro _is_fit_due(definition, current, as_of) %}
   {%- if not current -%}
     {{ return(true) }}
   {%- endif -%}
-  {%- set asked = var('quartiles_recluster', []) -%}
-  {%- set is_asked = asked is true or definition.name in ([asked] if asked is string else asked or []) -%}
-  {%- set is_wanted = is_asked or not quartiles._is_cut_alike(definition, current) -%}
+  {%- set is_wanted = quartiles._is_recluster_asked(definition) or not quartiles._is_cut_alike(definition, current) -%}
   {%- if as_of < current.as_of -%}
     {%- do quartiles._say(definition.name ~ ' is not refitted, because the as-of ' ~ as_of
       ~ ' is earlier than that of version ' ~ current.number ~ ', ' ~ current.as_of) if is_wanted -%}

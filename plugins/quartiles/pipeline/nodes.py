@@ -24,8 +24,8 @@ COLUMNS = {
     "label observed expected rows_sql memory channel recorded_at muted_until",
     "alerts": "alert_id kind severity status opened batch version group_key region pattern label observed expected "
     "rows_sql acknowledged_at",
-    "moves": "entity_key move_number batch version cause from_marker marker",
-    "flows": "batch version cause from_marker marker row_count",
+    "moves": "entity_key move_number batch version cause from_marker marker from_segment segment",
+    "flows": "batch version cause from_marker marker row_count from_segment segment",
     "boundary_history": "group_key version fingerprint in_force_from boundaries definition",
 }
 

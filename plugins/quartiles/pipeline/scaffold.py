@@ -18,7 +18,7 @@ VENDORED = "vendor/quartiles"
 def node_files(project_dir: Path, name: str, relation: str, settings: Mapping[str, Any]) -> dict[Path, str]:
     """The files of a segmentation, in the first folder that the project has for each kind."""
     nodes.check_name(name)
-    macros, models, snapshots = (_folder(project_dir, kind) for kind in ("macro", "model", "snapshot"))
+    macros, models, snapshots = (project_folder(project_dir, kind) for kind in ("macro", "model", "snapshot"))
     return {
         macros / f"{name}.sql": nodes.definition_macro(name, relation, settings),
         **{
@@ -31,7 +31,7 @@ def node_files(project_dir: Path, name: str, relation: str, settings: Mapping[st
 
 def write_named_segments(project_dir: Path, name: str, patterns: Mapping[str, str], *, replace: bool) -> Path:
     path, text = (
-        _folder(project_dir, "macro") / f"{name}_named_segments.sql",
+        project_folder(project_dir, "macro") / f"{name}_named_segments.sql",
         nodes.named_segments_macro(name, patterns),
     )
     if path.exists() and path.read_bytes() != text.encode() and not replace:
@@ -71,7 +71,7 @@ def install_package(project_dir: Path) -> None:
     shutil.copy(bundled.ROOT / "dbt_project.yml", target)
 
 
-def _folder(project_dir: Path, kind: str) -> Path:
+def project_folder(project_dir: Path, kind: str) -> Path:
     return project_dir / (_read_yaml(project_dir / "dbt_project.yml").get(f"{kind}-paths") or [f"{kind}s"])[0]
 
 

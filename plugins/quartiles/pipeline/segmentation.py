@@ -9,6 +9,7 @@ from typing import Any
 
 from quartiles.core.alerts import Verdict
 from quartiles.errors import InputError, RunError
+from quartiles.pipeline.pinning import PinFiles, propose
 from quartiles.warehouse.definition import Definition
 from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, Warehouse
 from quartiles.warehouse.journal import Journal, utc_now
@@ -37,6 +38,11 @@ class Segmentation:
         self.tables = Tables(self.definition)
         self.journal = Journal(self.tables)
 
+    @property
+    def pin_files(self) -> PinFiles | None:
+        """Where the project would hold pinned boundaries."""
+        return PinFiles(self.project.directory, self.name) if self.project.directory else None
+
     def build(self, as_of: datetime | None = None, *, recluster: bool = False, only: Sequence[str] = ()) -> int | None:
         """Build the segmentation's nodes (or `only` those models), not its source. Return the version in force."""
         _build([self], as_of, recluster=recluster, only=only)
@@ -46,6 +52,8 @@ class Segmentation:
         """Judge the complete batches that have been built and have no verdict, and store the verdicts."""
         from quartiles.pipeline.judging import due_verdicts  # It imports scipy, which fitting and tagging do without.
 
+        if not self.definition.settings["is_monitored"]:
+            return []
         if not self.project.exists(self.definition.relation("journal")):
             raise RunError(f"{self.name} has not been built. Build it, then judge it.")
         verdicts = due_verdicts(self.tables, self.journal, self.definition.as_of(as_of))
@@ -66,6 +74,8 @@ class Segmentation:
 
     def _after_build(self, as_of: datetime, recluster: bool) -> Run:
         verdicts, version = self.judge(as_of), self.tables.version()
+        if recluster and (pin := self.pin_files) and pin.json.exists():
+            return Run(version, verdicts, propose(self.tables, pin, as_of))
         if not recluster or self.build(as_of, recluster=True) != version:
             return Run(self.tables.version(), verdicts)
         return Run(version, verdicts, self._why_not_reclustered(as_of))
@@ -115,6 +125,8 @@ def _build(
     names, first = [each.name for each in segmentations], segmentations[0]
     variables = {"quartiles_as_of": first.definition.as_of(as_of).isoformat(), "quartiles_recluster": names * recluster}
     nodes = [f"{name}_{model}" for name in names for model in only] or [f"tag:quartiles_{name}" for name in names]
+    for files in filter(None, (each.pin_files for each in segmentations)):
+        files.check()
     built: Sequence[str] = ()
     try:
         first.project.build(" ".join(nodes), variables)

@@ -8,7 +8,7 @@ from quartiles.core.policy import Policy, Watch
 from quartiles.errors import InputError
 from quartiles.warehouse.interface import Warehouse
 
-REQUIRED_MODELS = ("boundaries", "clusters", "counts", "journal")
+_MONITOR_MODELS = ("counts", "journal")
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,13 @@ class Definition:
                 f"The project has no segmentation called {name!r}: it needs a macro of that name and the model "
                 f"{name}_boundaries. `quartiles init` writes them." + (f" It has: {others}." if others else "")
             )
-        for model in REQUIRED_MODELS:
-            if project.node(f"{name}_{model}") is None:
-                raise InputError(f"The project has no model {name}_{model}. `quartiles init` writes it.")
         settings = project.macro("_settings", given=given)
+        for model in _MONITOR_MODELS:
+            if settings["is_monitored"] and project.node(f"{name}_{model}") is None:
+                raise InputError(
+                    f"The project has no model {name}_{model}. `quartiles init` writes it. For segments without "
+                    "a monitor, put 'monitor': false in the definition."
+                )
         if settings["name"] != name:
             raise InputError(f"The macro {name} defines the name {settings['name']!r}. The two must be the same.")
         return cls(project, name, given, settings)
@@ -48,6 +51,11 @@ class Definition:
         return Policy(every=self.settings["every"], rare_share=self.settings["rare_share"], watch=watch, **monitor)
 
     def relation(self, model: str) -> Any:
+        if self.project.node(f"{self.name}_{model}") is None:
+            raise InputError(
+                f"This needs the model {self.name}_{model}, which the project does not have. "
+                "`quartiles init` leaves some out when it is given --only."
+            )
         return self.project.relation(f"{self.name}_{model}")
 
     def as_of(self, time: datetime | None) -> datetime:

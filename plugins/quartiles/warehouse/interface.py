@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Protocol
 
 import pandas as pd
@@ -21,6 +22,10 @@ class Warehouse(Protocol):
 
     def segmentation_names(self) -> list[str]:
         """Every segmentation, in alphabetical order."""
+
+    @property
+    def directory(self) -> Path | None:
+        """The folder of the dbt project, if there is one."""
 
     def definition(self, name: str) -> dict[str, Any] | None:
         """The definition of the segmentation called `name`, as the user gave it, or None."""

@@ -69,6 +69,8 @@ class _Config(dict[str, Any]):
 class LocalWarehouse:
     """A `Warehouse` in which a segmentation is a dictionary, and needs no files. It builds no snapshot."""
 
+    directory = None
+
     def __init__(self, database: duckdb.DuckDBPyConnection) -> None:
         self.database = database
         self.notes: list[str] = []

@@ -3,12 +3,13 @@
 import json
 import logging
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 import pandas as pd
@@ -31,6 +32,12 @@ _QUIET = ("--log-level=none", "--no-use-colors", "--no-send-anonymous-usage-stat
 
 class UnreadableProject(InputError):
     """dbt could not parse the project or its profile, for a reason that no guard of the package gave."""
+
+
+class Compiled(NamedTuple):
+    #: What selects this model in a dbt command.
+    selector: str
+    sql: str
 
 
 class Project:
@@ -57,6 +64,10 @@ class Project:
     def adapter(self) -> Any:
         """dbt registers a new adapter for each command."""
         return FACTORY.lookup_adapter(self.manifest.metadata.adapter_type)
+
+    @property
+    def directory(self) -> Path:
+        return Path(self.adapter.config.project_root)
 
     def check_release(self) -> None:
         """Python and the macros share the shape of what is stored, so they must be of one release."""
@@ -101,6 +112,33 @@ class Project:
         refusal = next(filter(None, map(refusal_in, failures)), None)
         raise InputError(refusal) if refusal else RunError("dbt could not build:\n" + "\n".join(failures))
 
+    def compile(self, selector: str, variables: Mapping[str, Any], exclude: str | None = None) -> dict[str, Compiled]:
+        """The selected SQL models as a full refresh would run them, by their relations, each after those it reads."""
+        outcome = self._invoke(
+            *("compile", "--full-refresh", "--indirect-selection=empty", "--select", selector),
+            *("--vars", json.dumps({**self._variables, **variables}, default=str)),
+            *(("--exclude", exclude) if exclude else ()),
+        )
+        if not outcome.success:
+            raise RunError(f"dbt could not compile: {outcome.exception}")
+        results: Any = outcome.result
+        return {
+            node.relation_name: Compiled(".".join(node.fqn), node.compiled_code)
+            for node in (result.node for result in results)
+            if node.resource_type == "model" and node.language == "sql" and node.relation_name
+        }
+
+    def drop_matching(self, beside: Any, pattern: str) -> None:
+        """Drop the tables and views in the schema of `beside` whose whole names match a regular expression."""
+        with self._connection():
+            found = self.adapter.list_relations_without_caching(beside.without_identifier())
+        for relation in found:
+            if re.fullmatch(pattern, relation.identifier, re.IGNORECASE):
+                with self._connection():
+                    self.adapter.execute("select 1", auto_begin=True)
+                    self.adapter.drop_relation(relation)
+                    self.adapter.commit_if_has_connection()
+
     def node(self, name: str) -> Any:
         """The model or snapshot called `name`, or None."""
         return self.manifest.ref_lookup.find(name, None, None, self.manifest)
@@ -142,6 +180,10 @@ class Project:
             self.adapter.commit_if_has_connection()
 
     def _invoke(self, *command: str) -> dbtRunnerResult:
+        # dbt would reuse an ephemeral model's SQL from an earlier command, with the variables of that command.
+        for node in self.manifest.nodes.values() if self.manifest else ():
+            if getattr(node, "extra_ctes_injected", False):
+                node.compiled, node.extra_ctes_injected, node.extra_ctes = False, False, []
         return dbtRunner(self.manifest, callbacks=[self._hear]).invoke([*command, *self._arguments])
 
     def _hear(self, event: Any) -> None:

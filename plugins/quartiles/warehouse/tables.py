@@ -16,7 +16,7 @@ from quartiles.warehouse.frames import ALL_GROUPS, Entry, counts_from_frame, gri
 
 Condition = tuple[str, str, Any]
 #: The models that hold history. The others can be derived again.
-HISTORY = ("boundaries",)
+HISTORY = ("boundaries", "moves")
 _VERSIONS = [
     "version",
     "fingerprint",
