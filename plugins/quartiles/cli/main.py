@@ -9,7 +9,21 @@ import click
 from quartiles import __version__
 from quartiles.errors import InputError, RunError
 
-COMMANDS = ("demo", "cluster", "replay", "compare", "init", "run", "check", "alerts", "merge", "report", "step")
+COMMANDS = (
+    "demo",
+    "cluster",
+    "replay",
+    "compare",
+    "init",
+    "run",
+    "check",
+    "alerts",
+    "merge",
+    "pin",
+    "backfill",
+    "report",
+    "step",
+)
 
 
 class Commands(click.Group):
