@@ -24,7 +24,7 @@ from {{ quartiles._source(definition) }}
     {%- do number.terms.append(quartiles._place(attribute, limits, results, size * number.unit)) -%}
     {%- set number.unit = number.unit * (size + 1) -%}
   {%- endfor -%}
-select {{ number.terms | join('\n  + ') }} as marker_number{{ ', source.' ~ also if also }}
+select {{ 'cast(0 as bigint) + ' if number.unit > 2 ** 31 }}{{ number.terms | join('\n  + ') }} as marker_number{{ ', source.' ~ also if also }}
 from {{ quartiles._source(definition) }}
 {{ cuts.joins }}
 {%- endmacro %}

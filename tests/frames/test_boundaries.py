@@ -50,6 +50,7 @@ TYPES = {
     "unsigned": NUMBERS.astype("UInt64") + 2**63,
     "nullable float": NUMBERS.astype("Float32") / 10,
     "half float": NUMBERS.astype("float16"),
+    "big-endian": NUMBERS.astype("float64").astype(">f8"),
     "arrow": NUMBERS.astype("int16[pyarrow]"),
     "arrow decimal": NUMBERS.astype(pd.ArrowDtype(pa.decimal128(30, 2))),
     "objects": pd.Series([3, 1.5, None, 5, 2, 4], dtype=object),
@@ -66,7 +67,7 @@ TYPES = {
 
 
 def test_every_ordered_type_is_cut_alike_and_kept():
-    for names in (list(TYPES)[:4], list(TYPES)[4:10], list(TYPES)[10:]):
+    for names in (list(TYPES)[:5], list(TYPES)[5:11], list(TYPES)[11:]):
         frame = pd.DataFrame({name: TYPES[name] for name in names})
         tagged = quartiles.fit(frame, names).tag(frame, bins=True)
         for name in names:
@@ -115,7 +116,7 @@ def test_many_rows_keep_their_order():
 
 def test_names_are_found_as_people_write_them():
     frame = pd.DataFrame({0: [1, 2], 'A "b", c': [2, 1], "marker": ["old", "old"]}, index=pd.Index([5, 6], name="id"))
-    tagged = quartiles.fit(frame, [0, 'a "b", c:half', "id:half"]).tag(frame)
+    tagged = quartiles.fit(frame, [0, 'a "b", c:half', "id:half:low"]).tag(frame)
     assert tagged["marker"].tolist() == ["Q1H2H1", "Q4H1H2"]
     assert tagged["source_marker"].tolist() == ["old", "old"]
 
@@ -208,3 +209,9 @@ main()
     (tmp_path / "dbt_project.yml").touch()
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, "Install the `dbt` extra" in done.stderr) == (2, True), done.stderr
+
+
+def test_the_largest_grids_can_be_tagged():
+    frame = pd.DataFrame({f"x{number}": [1, 2, None] for number in range(21)})
+    by = [f"{name}:{3 if name in ('x19', 'x20') else 2}" for name in frame.columns[2:]]
+    assert markers(frame, by) == ["H1" * 17 + "B1" * 2, "H2" * 17 + "B3" * 2, "X" * 19]

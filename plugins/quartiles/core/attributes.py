@@ -25,8 +25,10 @@ def comma_list(text: str) -> list[str]:
 
 def attribute_list(text: str) -> list[Any]:
     """`amount,items:half,recency:5:low`, as the `attributes` of a definition. The macros check the grains."""
-    attributes: list[Any] = []
-    for entry in comma_list(text):
-        plain = entry.removesuffix(":low")
-        attributes.append(entry if plain == entry else {**spelled_out(plain), "low_is_good": True})
-    return attributes
+    return [with_direction(entry) for entry in comma_list(text)]
+
+
+def with_direction(entry: str) -> Any:
+    """An attribute that ends in `:low` has to become a dictionary."""
+    plain = entry.removesuffix(":low")
+    return entry if plain == entry else {**spelled_out(plain), "low_is_good": True}

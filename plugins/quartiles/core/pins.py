@@ -38,7 +38,9 @@ class Pin:
     @classmethod
     def from_frame(cls, segmentation: str, bins: pd.DataFrame) -> "Pin":
         """`bins` are the rows of one version, as a query gives them."""
-        rows = [{str(name): _plain(str(name), value) for name, value in row.items()} for row in bins.to_dict("records")]
+        bins = bins.filter(regex=r"^(?!written_(at|by)$|format_\d+$)")  # These speak of the table, not of the version.
+        columns = {str(name): _plain(values) for name, values in bins.items()}
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         return cls(segmentation, sorted(rows, key=_place))
 
     @property
@@ -101,12 +103,13 @@ def _rows(content: dict[str, Any]) -> list[dict[str, Any]]:
     return rows
 
 
-def _plain(column: str, value: Any) -> Any:
-    if pd.isna(value):
-        return None
-    if column in _WHOLE_NUMBERS:
-        return int(value)
-    return value.isoformat() if isinstance(value, datetime) else float(value) if isinstance(value, Decimal) else value
+def _plain(column: pd.Series) -> list[Any]:
+    codes, distinct = pd.factorize(column.astype("Int64") if column.name in _WHOLE_NUMBERS else column)
+    values = [
+        value.isoformat() if isinstance(value, datetime) else float(value) if isinstance(value, Decimal) else value
+        for value in distinct.tolist()
+    ]
+    return [values[code] if code >= 0 else None for code in codes.tolist()]
 
 
 def _place(row: dict[str, Any]) -> tuple[Any, ...]:

@@ -140,11 +140,11 @@ def _table_end(rows: Sequence[Row], has_gaps: bool) -> int:
     """
     filled = [filled_cells(row) for row in rows]
     data = [i for i, row in enumerate(filled) if row[2:] or (row[1:] and _VALUE.match(row[1]) and row[0][-1] != ":")]
-    first_gap = None if has_gaps or [] not in filled else filled.index([])
+    first_gap = 0 if has_gaps or [] not in filled else filled.index([])
     for index in range(max(data, default=0) + 1, len(rows)):
         cells = filled[index]
         if cells and (len(cells) == 1 or cells[0].endswith(":")):
-            follows_gap = bool(first_gap) and first_gap < index and not any(filled[first_gap:index])
+            follows_gap = 0 < first_gap < index and not any(filled[first_gap:index])
             if (follows_gap and re.search(r"[^\W\d]{3}", cells[0])) or _NOTE.match(cells[0]):
                 return index
     return len(rows)

@@ -128,7 +128,7 @@ class Boundaries:
             ['Q1', 'Q4', 'X']
         """
         if isinstance(segments, pd.DataFrame):
-            segments = segments["pattern"].dropna().to_dict()
+            segments = {str(name): pattern for name, pattern in segments["pattern"].dropna().items()}
         with self._applied_to(frame, segments=segments or {}) as segmentation:
             places, tokens = _distinct_tokens(segmentation, len(frame))
             added = {"marker": list(map("".join, zip(*tokens.values(), strict=True)))}
@@ -199,7 +199,7 @@ class Boundaries:
 
     def _repr_html_(self) -> str:
         styles = {"rows": "{:,}".format, "share": "{:.1%}".format}
-        table = self.bins.to_html(index=False, max_rows=_SHOWN_BINS, formatters=styles)  # type: ignore[arg-type]
+        table = self.bins.to_html(index=False, max_rows=_SHOWN_BINS, formatters=styles)
         return f"<p>{self._title}</p>{table}"
 
     @property

@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 from decimal import Decimal
 from typing import Any
 
+import duckdb
 import numpy as np
 import pandas as pd
 
-from quartiles.core.attributes import attribute_list, comma_list, spelled_out
+from quartiles.core.attributes import comma_list, spelled_out, with_direction
 from quartiles.errors import InputError
 from quartiles.warehouse.local import LocalWarehouse, open_local
 
@@ -23,9 +24,8 @@ def as_attributes(by: Attributes) -> list[dict[str, Any]]:
     """In a list, each entry is one attribute, so its name may hold a comma."""
     if not len(by):
         raise InputError("Give at least one attribute, as in by='amount,items:half'.")
-    if isinstance(by, str):
-        return list(map(spelled_out, attribute_list(by)))
-    return [spelled_out(entry if isinstance(entry, Mapping) else str(entry)) for entry in by]
+    entries = comma_list(by) if isinstance(by, str) else by
+    return [spelled_out(entry if isinstance(entry, Mapping) else with_direction(str(entry))) for entry in entries]
 
 
 def as_names(names: Names) -> list[str]:
@@ -98,13 +98,15 @@ def _readable(column: pd.Series) -> pd.Series:
     if isinstance(dtype, pd.PeriodDtype):
         return column.dt.to_timestamp()
     if isinstance(dtype, pd.SparseDtype):
-        return column.sparse.to_dense()
+        return pd.Series(np.asarray(column))
     if isinstance(dtype, pd.IntervalDtype):
         return column.astype("string")
     if dtype.kind == "O" and not column.head(1).count() and not column.count():  # Its type says nothing.
         return pd.Series(np.nan, column.index)
     if dtype.kind == "c":
         raise InputError("Complex numbers have no order, and so no quartiles.")
+    if isinstance(dtype, np.dtype) and not dtype.isnative:
+        return column.astype(dtype.newbyteorder())
     return column.astype(np.float32) if dtype == np.float16 else column
 
 
@@ -115,8 +117,12 @@ def holding(columns: Mapping[str, pd.Series], definition: Mapping[str, Any]) -> 
         # A loaded file may hold SQL expressions, which must reach nothing but the frame. DuckDB would guess the type
         # of a column of objects from a sample, and round the decimals that are finer than those in it.
         warehouse.execute("set enable_external_access = false; set pandas_analyze_sample = 1000000000000")
-        warehouse.database.register("given", pd.DataFrame(columns, copy=False))
-        has_objects = any(column.dtype == object for column in columns.values())
-        warehouse.execute(f"create {'table' if has_objects else 'view'} {NAME} as select * from given")
+        kind = "table" if any(column.dtype == object for column in columns.values()) else "view"
+        try:
+            warehouse.database.register("given", pd.DataFrame(columns, copy=False))
+            warehouse.database.execute(f"create {kind} {NAME} as select * from given")
+        except duckdb.Error as error:
+            dtypes = ", ".join(f"{name} ({column.dtype})" for name, column in columns.items())
+            raise InputError(f"DuckDB cannot read the columns {dtypes}. Give each a single type. {error}") from error
         warehouse.define(NAME, NAME, **definition)
         yield warehouse
