@@ -3,43 +3,65 @@
   {%- set definition = quartiles._with_columns(quartiles._definition({
     'relation': relation, 'attributes': attributes, 'group_by': group_by, 'min_group_rows': min_group_rows,
     'bins': bins, 'segments': segments, 'columns': columns}, stateless=true)) -%}
-  {%- set source = quartiles._source(definition) -%}
+  {%- set source, groups = quartiles._source(definition), quartiles._groups(definition) -%}
   {#- What a query finds now is true of today's rows alone, so a view must not hold it. -#}
   {%- set may_query = quartiles._is_building() and config.get('materialized') in ['table', 'incremental'] -%}
-  {%- set selection = quartiles._selection(definition, none, none, may_query, boundaries_only=true) -%}
+  {%- set size = quartiles._start_fit(definition, source, may_query) -%}
   {%- set cuts = [] -%}
-  {%- set joins = [] -%}
-with
+  {%- set steps %}
+  {{- quartiles._selection_steps(definition, source, size, quartiles._bin_cuts) }}
   {%- for attribute in definition.attributes %}
-    {%- set name = 'quartiles_cuts_' ~ attribute.number -%}
-    {%- set is_grouped = attribute.bins and definition.group_by -%}
     {%- set limits = [] %}
-
-{{ name }} as (
-  select
-    {{- ' group_key,' if attribute.bins }}
     {%- for bin in range(1, attribute.bins or attribute.max_levels + 1) %}
-      {%- set limit = name ~ '.cut_' ~ bin -%}
-      {%- do limits.append('coalesce(group_' ~ limit ~ ', ' ~ limit ~ ')' if is_grouped else limit) %}
-    max({{ 'case when slot = ' ~ (bin + 2) ~ ' then low end' if attribute.bins else 'case when level_rank = ' ~ bin ~ ' then category end' }}) as cut_{{ bin }}{{ ',' if not loop.last }}
+      {%- set pooled = 'cuts_' ~ attribute.number ~ '.cut_' ~ bin %}
+      {%- do limits.append('coalesce(group_' ~ pooled ~ ', ' ~ pooled ~ ')' if groups and attribute.bins else pooled) %}
     {%- endfor %}
-  from (
+    {%- do cuts.append({'boundaries': limits, 'levels': limits}) %}
     {%- if attribute.bins %}
-    -- No row lies between a quantile and the value below it, so that value cuts these rows alike.
-{{ selection[attribute.number] }}
+      {{- quartiles._own_cuts_step('group_', attribute, groups) if groups }}
+      {{- quartiles._own_cuts_step('', attribute, []) }}
     {%- else %}
-{{ quartiles._ranked_levels(attribute, source) }}
+      {{- quartiles._level_steps(attribute, source) }}
+      {{- quartiles._own_levels_step(attribute) }}
     {%- endif %}
-  ) as ranked
-  {{- '\n  group by group_key' if attribute.bins }}
-){{ ',' if not loop.last }}
-    {%- do cuts.append({'edges': [none, none] + limits + [none, none], 'levels': limits}) -%}
-    {%- do joins.append('cross join (select * from ' ~ name ~ " where group_key = 'all') as " ~ name if is_grouped else 'cross join ' ~ name) -%}
-    {%- do joins.append('left join ' ~ name ~ ' as group_' ~ name ~ ' on group_' ~ name ~ '.group_key = ' ~ definition.group_key) if is_grouped -%}
   {%- endfor %}
+  {%- endset -%}
+with{{ steps.rstrip(',') }}
 
 select
   {{ quartiles._tagged_columns(definition, {'attributes': cuts}, {}) }}
 from {{ source }}
-{{ joins | join('\n') }}
+  {%- for attribute in definition.attributes %}
+cross join cuts_{{ attribute.number }}
+    {%- if groups and attribute.bins %}
+left join group_cuts_{{ attribute.number }}
+  on {{ quartiles._in_group(groups, 'group_cuts_' ~ attribute.number) | join('\n  and ') }}
+    {%- endif %}
+  {%- endfor %}
+{%- endmacro %}
+
+{# No row lies between a quantile and the value below it, so that value cuts the same rows alike. #}
+{% macro _own_cuts_step(prefix, attribute, groups) %}
+  {%- set aliases = groups | map(attribute='alias') | join(', ') %}
+
+{{ prefix }}cuts_{{ attribute.number }} as (
+  select
+    {{- '\n    ' ~ aliases ~ ',' if groups }}
+    {%- for cut in quartiles._bin_cuts(attribute.bins) %}
+    max(case when cut = '{{ cut }}' then low end) as cut_{{ loop.index }}{{ ',' if not loop.last }}
+    {%- endfor %}
+  from {{ prefix }}neighbours_{{ attribute.number }}
+  {{- '\n  group by ' ~ aliases if groups }}
+),
+{%- endmacro %}
+
+{% macro _own_levels_step(attribute) %}
+
+cuts_{{ attribute.number }} as (
+  select
+    {%- for level in range(1, attribute.max_levels + 1) %}
+    max(case when level_rank = {{ level }} then category end) as cut_{{ level }}{{ ',' if not loop.last }}
+    {%- endfor %}
+  from level_ranks_{{ attribute.number }}
+),
 {%- endmacro %}

@@ -43,9 +43,9 @@
     'unstated_scale': 0,
     'sample': 'where random() * 100 < {percent}',
     'count_if': 'count(case when {condition} then 1 end)',
-    'float_up_to': '{value} <= {limit}',
-    'collect_if': none,
-    'searches_arrays': false,
+    'collects_lists': false,
+    'same_group': "coalesce(cast({one} as {text}), '') = coalesce(cast({other} as {text}), '')"
+      ~ '\n    and ({one} is null) = ({other} is null)',
     'session': none,
     'can_delete': true,
     'can_rewrite': true,

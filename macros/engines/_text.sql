@@ -59,7 +59,12 @@
   {{ return('concat(\n    ' ~ texts | join(',\n    ') ~ '\n  )' if has_concat else texts | join('\n    || ')) }}
 {% endmacro %}
 
-{# The `group_key` of all rows together. Redshift cannot compare a bare literal that comes from a subquery. #}
+{# Redshift cannot compare a bare literal that comes from a subquery. #}
+{% macro _typed_text(text) %}
+  {{ return('cast(' ~ quartiles._string(text) ~ ' as ' ~ quartiles._dialect().text ~ ')') }}
+{% endmacro %}
+
+{# The `group_key` of all rows together. #}
 {% macro _all_groups() %}
   {{ return("cast('all' as " ~ quartiles._dialect().text ~ ')') }}
 {% endmacro %}

@@ -1,7 +1,6 @@
 {% macro duckdb___dialect() %}
   {#- Division of decimals gives a double, so exact work is done in hugeint. `at time zone` is slow.
-      So is comparing floats, which must order NaN, while the sign of a difference is not. A sample of whole blocks
-      would be quicker, but on sorted or clustered data its brackets would miss. -#}
+      A sample of whole blocks would be quicker, but on sorted or clustered data its brackets would miss. -#}
   {{ return(quartiles._dialect_with({
     'double': 'double',
     'wide_integer': 'hugeint',
@@ -10,8 +9,8 @@
     'add_seconds': '({value} + to_seconds({seconds}))',
     'sample': 'using sample {percent}% (bernoulli)',
     'count_if': 'count_if({condition})',
-    'collect_if': 'unnest(list({value}) filter (where {condition}))',
-    'float_up_to': 'not signbit({limit} - {value})',
+    'collects_lists': true,
+    'same_group': '{one} is not distinct from {other}',
     'float_is_present': 'not isnan({value})',
     'writes_can_overlap': false,
     'lists_all_tables': 'system.information_schema.tables',

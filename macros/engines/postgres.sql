@@ -24,7 +24,7 @@
     'unstated_scale': 40,
     'by_code_point': '{value} collate "C"',
     'count_if': 'count(*) filter (where {condition})',
-    'searches_arrays': true,
+    'decimal': 'numeric',
     'session': 'set local jit = off',
     'by_batch_config': {'indexes': [{'columns': ['batch']}]},
     'lock': 'select pg_advisory_xact_lock(hashtext({name}))',

@@ -1,57 +1,130 @@
-{# A bracket is a narrow range of values that should hold a quantile. A sample suggests it, and `_selection` proves it. #}
+{# Ranking all the rows of a large table: only those in the sample's brackets are sorted, and the others are counted.
+   One statement does both, so rows that change meanwhile cannot give a wrong rank. It runs before the model, because
+   a bracket can miss its quantile. What it finds enters the model as literals. #}
 
-{# For each attribute, the `size` of a sample, and about 2,000 of its `values`: evenly spaced, as text and in order. #}
-{% macro _samples(attributes, source, rows) %}
-  {%- set samples = {} -%}
-  {%- for number, size, text in run_query(quartiles._sample_query(attributes, source, rows)) if text -%}
-    {#- The two zeros of a float are one value. -#}
-    {%- set text = modules.re.sub('-(?=0([.]0)?(E0)?([|]|$))(?<![^|]-)', '', text) -%}
-    {%- do samples.update({number | int: {'size': size | int, 'values': text.split('|')}}) -%}
+{# The step `neighbours`, by attribute number, for each of `searches` whose brackets held all of its quantiles. #}
+{% macro _found_steps(searches) %}
+  {%- set found = run_query(quartiles._search_query(searches)) -%}
+  {%- set steps = {} -%}
+  {%- for search in searches -%}
+    {%- set rows = found | selectattr(0, '==', search.attribute.number) | list -%}
+    {%- if rows | length == search.attribute.cuts | length -%}
+      {%- do steps.update({search.attribute.number: quartiles._literal_neighbours(search, rows)}) -%}
+    {%- endif -%}
   {%- endfor -%}
-  {{ return(samples) }}
+  {{ return(steps) }}
 {% endmacro %}
 
-{% macro _sample_query(attributes, source, rows) -%}
+{% macro _literal_neighbours(search, found) %}
   {%- set sql = quartiles._dialect() -%}
-  {%- set percent = '{:.6f}'.format([100 * (rows * 1000) ** 0.5 / rows, 100] | min) -%}
-with sampled as (
+  {%- set counts = ['excess', 'denominator', 'rows_up_to', 'value_rows', 'all_rows'] -%}
+  {%- set rows = [] -%}
+  {%- for row in found -%}
+    {%- set high = "'" ~ row[3] ~ "'" if row[3] else 'cast(null as ' ~ sql.text ~ ')' -%}
+    {%- do rows.append(["'" ~ row[1] ~ "'", "'" ~ row[2] ~ "'", high] + row[4:] | map('int') | list) -%}
+  {%- endfor %}
+
+-- An earlier statement found the values around each quantile of attribute {{ search.attribute.number }}.
+{{ search.name.format('found') }} as (
+  {{ quartiles._inline_rows(['cut', 'low', 'high'] + counts, rows) | indent(2) }}
+),
+
+{{ search.name.format('neighbours') }} as (
   select
-    {%- for attribute in attributes %}
-    case when {{ attribute.is_present }} then {{ attribute.value }} end as value_{{ attribute.number }}{{ ',' if not loop.last }}
+    cast(cut as {{ sql.text }}) as cut,
+    cast(low as {{ search.attribute.type }}) as low,
+    cast(high as {{ search.attribute.type }}) as high
+    {%- for name in counts %},
+    cast({{ name }} as {{ sql.bigint }}) as {{ name }}
     {%- endfor %}
-  from {{ source }} {{ sql.sample.format(percent=percent) }}
-)
-    {%- for attribute in attributes %}
-{{ 'union all ' if not loop.first }}select {{ attribute.number }} as attribute_number, max(places) as places,
-  {{ sql.join_texts.format(value=quartiles._exact_text(attribute, 'sampled_value'), separator='|', order='place') }} as spaced
-from (
-  select value_{{ attribute.number }} as sampled_value, row_number() over (order by value_{{ attribute.number }}) as place, count(*) over () as places
-  from sampled where value_{{ attribute.number }} is not null
-) as ordered
-where mod(place * 2000, places) < 2000
-    {%- endfor %}
+  from {{ search.name.format('found') }}
+),
 {%- endmacro %}
 
-{# Brackets that reach `errors` standard errors to each side of their quantiles, in order and apart. Each holds the
-   values above `low` and up to `high`, which are literals, or none at an open end. Ties widen it to the next value. #}
-{% macro _brackets(attribute, sample, quantiles, errors) %}
-  {%- set values, last = sample['values'], sample['values'] | length - 1 -%}
-  {%- set spans = [] -%}
-  {%- for _, numerator, denominator in quantiles -%}
-    {%- set share = numerator / denominator -%}
-    {%- set reach = errors * (share * (1 - share) / sample.size) ** 0.5 -%}
-    {%- set first_inside = values[([0, ((share - reach) * (last + 1)) | int, last] | sort)[1]] -%}
-    {%- set last_inside = values[([0, ((share + reach) * (last + 1)) | int - 1, last] | sort)[1]] -%}
-    {%- do spans.append((values.index(first_inside) - 1, last + 1 - values[::-1].index(last_inside))) -%}
-  {%- endfor -%}
+{# A quantile that its bracket missed gets no row. A coarse attribute needs no brackets. #}
+{% macro _search_query(searches) -%}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set bracketed = searches | rejectattr('sample.is_coarse') | list -%}
+  {%- set collected = bracketed | rejectattr('sample.is_tied') | list if sql.collects_lists else [] -%}
+with
+  {{- quartiles._quantile_steps(searches | map(attribute='attribute') | list) }}
 
-  {%- set brackets = [] -%}
-  {%- for start, stop in spans | sort -%}
-    {%- if not brackets or start > brackets[-1].stop -%}
-      {%- do brackets.append({'low': "cast('" ~ values[start] ~ "' as " ~ attribute.type ~ ')' if start >= 0 else none, 'stop': -1}) -%}
-    {%- endif -%}
-    {%- set stop = [stop, brackets[-1].stop] | max -%}
-    {%- do brackets[-1].update({'high': "cast('" ~ values[stop] ~ "' as " ~ attribute.type ~ ')' if stop <= last else none, 'stop': stop}) -%}
-  {%- endfor -%}
-  {{ return(brackets) }}
-{% endmacro %}
+row_counts as (
+  select
+    count(*) as all_rows
+    {%- for search in bracketed if search not in collected %}
+      {%- set attribute = search.attribute %},
+    {{ sql.count_if.format(condition=attribute.is_present) }} as value_rows_{{ attribute.number }}
+      {%- for bracket in search.sample.brackets %},
+    {{ sql.count_if.format(condition=attribute.value ~ ' < ' ~ bracket.low) }}
+      as rows_below_{{ attribute.number }}_{{ loop.index }}
+      {%- endfor %}
+    {%- endfor %}
+  from {{ searches[0].source }}
+),
+  {%- for search in searches %}
+    {%- if search in bracketed %}
+      {{- quartiles._collected_step(search) if search in collected else quartiles._bracketed_steps(search) }}
+      {{- quartiles._near_brackets_step(search) }}
+      {{- quartiles._near_ranks_steps(search) }}
+    {%- else %}
+      {{- quartiles._plain_steps(search) }}
+    {%- endif %}
+    {{- quartiles._neighbours_step(search) }}
+  {%- endfor %}
+
+all_neighbours as (
+  {%- for search in searches %}
+  {{ 'union all\n  ' if not loop.first }}select
+    {{ search.attribute.number }} as attribute_number,
+    cut,
+    {{ quartiles._exact_text(search.attribute, 'low') }} as low_text,
+    {{ quartiles._exact_text(search.attribute, 'high') }} as high_text,
+    excess, denominator, rows_up_to, value_rows, all_rows
+  from {{ search.name.format('neighbours') }}
+  -- The last value in a bracket does not know the next one.
+  where low is not null and (high is not null or rows_up_to = value_rows)
+  {%- endfor %}
+)
+
+select * from all_neighbours
+order by attribute_number asc, rows_up_to asc, cut asc
+{%- endmacro %}
+
+{# The step `bracketed`: the values in the brackets, each beside the row of counts. #}
+{% macro _bracketed_steps(search) %}
+  {%- set attribute, is_tied = search.attribute, search.sample.is_tied %}
+
+{{ search.name.format('in_brackets') }} as (
+  select {{ attribute.value }} as low{{ ', count(*) as row_count' if is_tied }}
+  from {{ search.source }}
+  where
+    {%- for bracket in search.sample.brackets %}
+    {{ 'or ' if not loop.first }}{{ attribute.value }} between {{ bracket.low }} and {{ bracket.high }}
+    {%- endfor %}
+  {{- '\n  group by 1' if is_tied }}
+),
+
+{{ search.name.format('bracketed') }} as (
+  select *
+  from {{ search.name.format('in_brackets') }}
+  cross join row_counts
+),
+{%- endmacro %}
+
+{% macro _near_brackets_step(search) %}
+  {%- set n, bigint = search.attribute.number, quartiles._dialect().bigint %}
+
+{{ search.name.format('near') }} as (
+  select
+    low,{{ ' row_count,' if search.sample.is_tied }}
+    case
+      {%- for bracket in search.sample.brackets %}
+      when low <= {{ bracket.high }} then cast(rows_below_{{ n }}_{{ loop.index }} as {{ bigint }})
+      {%- endfor %}
+    end as rows_below,
+    cast(value_rows_{{ n }} as {{ bigint }}) as value_rows,
+    all_rows
+  from {{ search.name.format('bracketed') }}
+),
+{%- endmacro %}

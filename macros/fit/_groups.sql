@@ -1,29 +1,47 @@
-{# The values around each group's quantiles, for an attribute with many distinct values in a table of `rows`. #}
-{% macro default___group_statistics(definition, attribute, source, quantiles, rows) -%}
-{{ quartiles._order_statistics(definition, attribute, source, quantiles, groups_only=true) }}
-{%- endmacro %}
+{# What a fit groups rows by: for each group column, its `value` in the source and the `alias` that steps give it.
+   A group's key is slow to spell out, so that is left until the rows are counted. #}
+{% macro _groups(definition) %}
+  {%- set groups = [] -%}
+  {%- for column in definition.group_columns -%}
+    {%- set alias = 'group_' ~ loop.index -%}
+    {%- do groups.append({
+      'name': column.name,
+      'alias': alias,
+      'value': column.value if column.kind == 'integer' else column.text,
+      'text': 'cast(' ~ alias ~ ' as ' ~ quartiles._dialect().text ~ ')'}) -%}
+  {%- endfor -%}
+  {{ return(groups) }}
+{% endmacro %}
 
-{# DuckDB sorts lists several times as fast as it runs windows. But lists cannot go to disk, and those of all
-   attributes can be held at once, at up to 30 bytes a value. So they may take half of the memory limit. #}
-{% macro duckdb___group_statistics(definition, attribute, source, quantiles, rows) -%}
-  {%- set size, unit = run_query("select current_setting('memory_limit')")[0][0].split() -%}
-  {%- if rows * definition.attributes | length * 60 > size | float * 1024 ** ('KMGTP'.find(unit[0]) + 1) -%}
-    {{ return(quartiles.default___group_statistics(definition, attribute, source, quantiles, rows)) }}
+{# The conditions that join a row of the source to its group in `step`. Null is a group like any other. #}
+{% macro _in_group(groups, step) %}
+  {%- set sql = quartiles._dialect() -%}
+  {%- set conditions = [] -%}
+  {%- for group in groups -%}
+    {%- do conditions.append(sql.same_group.format(one=step ~ '.' ~ group.alias, other=group.value, text=sql.text)) -%}
+  {%- endfor -%}
+  {{ return(conditions) }}
+{% endmacro %}
+
+{# How many `rows` and `groups` the source has. #}
+{% macro _table_size(definition, source) %}
+  {%- set values = quartiles._groups(definition) | map(attribute='value') | join(', ') -%}
+  {%- set query -%}
+with group_sizes as (
+  select count(*) as row_count
+  from {{ source }}
+  {{ 'group by ' ~ values if values }}
+)
+
+select coalesce(sum(row_count), 0) as all_rows, count(*) as group_count from group_sizes
+  {%- endset -%}
+  {%- set row = run_query(query)[0] -%}
+  {{ return({'rows': row[0] | int, 'groups': row[1] | int}) }}
+{% endmacro %}
+
+{% macro _limit_groups(definition, size) %}
+  {%- if size and size.groups > 100000 -%}
+    {%- do quartiles._refuse("'group_by' (" ~ definition.group_by | join(', ') ~ ') makes ' ~ size.groups
+      ~ ' groups, over the limit of 100,000. Group by something coarser') -%}
   {%- endif -%}
-select
-  {{ quartiles._quantile_columns() }}
-from (
-  select *, descending[value_rows - (value_rows - 1) * numerator // denominator] as low,
-    list_position(descending, low) - 1 as rows_above, descending[rows_above] as high, value_rows - rows_above as rows_up_to
-  from (
-    select {{ definition.group_key }} as group_key, count(*) as all_rows, count(*) filter ({{ attribute.is_present }}) as value_rows,
-      list_reverse_sort(list({{ attribute.value }}) filter ({{ attribute.is_present }})) as descending
-    from {{ source }}
-    group by 1
-  ) as sorted
-  cross join (
-    {{ quartiles._inline_rows(['slot', 'numerator', 'denominator'], quantiles) | indent(4) }}
-  ) as quantiles
-  where value_rows >= {{ definition.min_group_rows }}
-) as found
-{%- endmacro %}
+{% endmacro %}

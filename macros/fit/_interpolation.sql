@@ -1,105 +1,104 @@
-{# From the two values around a quantile, as text, to the cut between them. Each macro reads the relation `pairs`,
-   and adds `boundary` (the quantile), `upper_value` (the highest value of the column's type that is not above it),
-   `shown` (for labels) and `magnitude` (a double, for the box). Beside an infinity the lower value is the cut. #}
+{# From the two values around each quantile to the cut between them, in the step `all_cuts`. It has `boundary` (the
+   quantile) and `upper_value` (the highest value of the column's type that is not above it) as exact text, `shown`
+   for labels, and `magnitude`, a double for the box. Attributes of one type share their steps. #}
+{% macro _interpolation_steps(definition) %}
+  {%- set by_type = {} -%}
+  {%- for attribute in definition.attributes if attribute.bins -%}
+    {%- set type = 'float' if attribute.kind == 'unknown' else attribute.kind -%}
+    {%- do by_type.setdefault(type ~ ('_' ~ attribute.scale if attribute.scale else ''), []).append(attribute) -%}
+  {%- endfor -%}
+  {%- for type, attributes in by_type.items() %}
+    {{- quartiles._pairs_step(type, attributes, quartiles._groups(definition)) }}
+    {%- if type == 'float' %}
+      {{- quartiles._float_steps() }}
+    {%- elif attributes[0].kind in ['date', 'timestamp'] %}
+      {{- quartiles._time_steps(type, attributes[0]) }}
+    {%- else %}
+      {{- quartiles._decimal_steps(type, attributes[0].scale) }}
+    {%- endif %}
+  {%- endfor %}
 
-{% macro _interpolate(attribute, pairs) -%}
-  {%- set finite -%}
-select *,
-  case when lower(low) not like '%inf%' then low end as finite_low,
-  case when lower(high) not like '%inf%' then high when lower(low) not like '%inf%' then low end as finite_high
-from {{ pairs }}
-  {%- endset -%}
-  {%- set steps = {
-    'integer': quartiles._interpolate_exact, 'decimal': quartiles._interpolate_exact,
-    'date': quartiles._interpolate_time, 'timestamp': quartiles._interpolate_time,
-  }.get(attribute.kind, quartiles._interpolate_float) -%}
-  {{- steps(attribute, '(\n  ' ~ finite | indent(2) ~ '\n) as finite') -}}
+all_cuts as (
+  {%- for type in by_type %}
+  {{ 'union all\n  ' if not loop.first }}select
+    group_key, attribute_number, cut, rows_up_to, value_rows, all_rows, upper_value, boundary, shown,
+    {{ quartiles._moderate('cut_size') }} as magnitude
+  from {{ type }}_cuts
+  {%- endfor %}
+),
 {%- endmacro %}
 
-{% macro _interpolate_float(attribute, finite) -%}
+{# The neighbours of all the attributes of one type: floats as doubles, and other values as text. #}
+{% macro _pairs_step(type, attributes, groups) %}
   {%- set sql = quartiles._dialect() -%}
-  {%- set exact = sql.double_text.format(value='cut') -%}
-  {%- set stored = 'coalesce(case when cast(rounded as ' ~ sql.double ~ ') = cut then rounded else ' ~ exact ~ ' end, low)' -%}
-select {{ quartiles._cut_columns() }},
-  {{ stored }} as upper_value,
-  {{ stored }} as boundary,
-  coalesce(case when cast(rounded as {{ sql.double }}) = cut
-    or (cast(rounded as {{ sql.double }}) > a and cast(rounded as {{ sql.double }}) < b) then rounded else {{ exact }} end, low) as shown,
-  cut as magnitude
-from (
-  select *, case when abs(cut) < 1e15 then {{ quartiles._without_zeros(sql.six_decimals.format(value='cut')) }} end as rounded
-  from (
-    select *, case when between_them < b then between_them else a end as cut
-    from (
-      -- Postgres raises an error where other engines overflow or underflow.
-      select *, case when abs(a) > 8e307 or abs(b) > 8e307 then a when b - a < 1e-305 then a
-        else a + (b - a) * (cast(excess as {{ sql.double }}) / denominator) end as between_them
-      from (
-        select *, cast(finite_low as {{ sql.double }}) as a, cast(finite_high as {{ sql.double }}) as b
-        from {{ finite | indent(8) }}
-      ) as ends
-    ) as interpolated
-  ) as cut_values
-) as rounded_values
+  {%- set number_type = sql.double if type == 'float' else sql.wide_integer -%}
+  {%- set scopes = {'neighbours_': quartiles._all_groups()} -%}
+  {%- do scopes.update({'group_neighbours_': quartiles._group_key(groups)} if groups else {}) %}
+
+{{ type }}_pairs as (
+  {%- for attribute, step in modules.itertools.product(attributes, scopes) %}
+  {{ 'union all\n  ' if not loop.first }}select
+    {{ scopes[step] }} as group_key,
+    {{ attribute.number }} as attribute_number,
+    cut, rows_up_to, value_rows, all_rows,
+    cast(excess as {{ number_type }}) as excess,
+    cast(denominator as {{ number_type }}) as denominator,
+    {%- if type == 'float' %}
+    cast(low as {{ sql.double }}) as low,
+    cast(coalesce(high, low) as {{ sql.double }}) as high
+    {%- else %}
+    {{ quartiles._exact_text(attribute, 'low') }} as low,
+    {{ quartiles._exact_text(attribute, 'coalesce(high, low)') }} as high
+    {%- endif %}
+  from {{ step }}{{ attribute.number }}
+  {%- endfor %}
+),
 {%- endmacro %}
 
-{# Integers and decimals are counted in units of their last digit. `boundary` has up to six more decimals. #}
-{% macro _interpolate_exact(attribute, finite) -%}
-  {%- set sql = quartiles._dialect() -%}
-  {%- set more_digits = quartiles._padded(quartiles._divide('left_over * 1000000', 'denominator'), 6) -%}
-  {%- set negated_digits = quartiles._padded('1000000 - ' ~ quartiles._divide('left_over * 1000000', 'denominator'), 6) -%}
-  {%- set upper_value = "case when units < 0 then '-' else '' end || " ~ quartiles._digits('abs(units)', attribute.scale) -%}
-select {{ quartiles._cut_columns() }}, upper_value, boundary, upper_value as shown, cast(boundary as {{ sql.double }}) as magnitude
-from (
-  select *,
-    coalesce({{ quartiles._without_zeros(upper_value) }}, low) as upper_value,
-    coalesce({{ quartiles._without_zeros(
-      "case when units < 0 and left_over > 0 then '-' || " ~ quartiles._digits('-units - 1', attribute.scale) ~ ' || ' ~ negated_digits
-      ~ '\n      else ' ~ upper_value ~ ' || ' ~ more_digits ~ ' end') }}, low) as boundary
-  from (
-    select *, a + {{ quartiles._part_of('b - a') }} as units, mod(mod(b - a, denominator) * excess, denominator) as left_over
-    from (
-      select *,
-        {%- for text, name in [('finite_low', 'a'), ('finite_high', 'b')] %}
-        cast({{ sql.split_part.format(value=text, part=1) }}{{ ' || ' ~ quartiles._decimals(text, attribute.scale) if attribute.scale }} as {{ sql.wide_integer }}) as {{ name }}{{ ',' if loop.first }}
-        {%- endfor %}
-      from {{ finite | indent(6) }}
-    ) as ends
-  ) as interpolated
-) as cut_values
-{%- endmacro %}
+{% macro _float_steps() %}
+  {%- set sql = quartiles._dialect() %}
 
-{# Dates are counted in days from the lower one, and timestamps in fractions of a second. #}
-{% macro _interpolate_time(attribute, finite) -%}
-  {%- set sql = quartiles._dialect() -%}
-  {%- set is_date = attribute.kind == 'date' -%}
-  {%- set unit = 10 ** attribute.scale -%}
-  {%- set step = quartiles._divide('steps', unit) ~ (' * 86400' if is_date else '') -%}
-  {%- set whole = sql.timestamp_text.format(value=sql.add_seconds.format(value='whole_a', seconds='cast(' ~ step ~ ' as ' ~ sql.bigint ~ ')')) -%}
-  {%- set seconds = 'cast(' ~ sql.epoch_seconds.format(value='whole_b') ~ ' - ' ~ sql.epoch_seconds.format(value='whole_a') ~ ' as ' ~ sql.wide_integer ~ ')' -%}
-  {%- set span = quartiles._divide(seconds, 86400) if is_date else seconds ~ ' * ' ~ unit ~ ' + fraction_b - fraction_a' -%}
-select {{ quartiles._cut_columns() }}, coalesce(cut, low) as upper_value, coalesce(cut, low) as boundary, coalesce(cut, low) as shown,
-  {{ quartiles._magnitude(attribute, 'cast(cut as ' ~ attribute.type ~ ')') }} as magnitude
-from (
-  select *, {{ 'substring(' ~ whole ~ ', 1, 10)' if is_date else quartiles._without_zeros(
-    'substring(' ~ whole ~ ", 1, 19) || '.' || " ~ quartiles._padded('mod(steps, ' ~ unit ~ ')', attribute.scale)) }} as cut
-  from (
-    select *, fraction_a + {{ quartiles._part_of('span') }} as steps
-    from (
-      select *, {{ span }} as span
-      from (
-        select *,
-          {%- for text, name in [('finite_low', 'a'), ('finite_high', 'b')] %}
-          cast(substring({{ text }}, 1, 19) as {{ sql.timestamp }}) as whole_{{ name }},
-          {{ 0 if is_date else 'cast(' ~ quartiles._decimals(text, attribute.scale) ~ ' as ' ~ sql.bigint ~ ')' }} as fraction_{{ name }}{{ ',' if loop.first }}
-          {%- endfor %}
-        from {{ finite | indent(8) }}
-      ) as ends
-    ) as spans
-  ) as interpolated
-) as cut_values
-{%- endmacro %}
+-- Beside an infinity, and where the arithmetic could overflow or underflow, the lower value is the cut.
+float_estimates as (
+  select
+    *,
+    case
+      when abs(low) > 8e307 or abs(high) > 8e307 then low
+      when high - low < 1e-305 then low
+      else low + (high - low) * (excess / denominator)
+    end as estimate
+  from float_pairs
+),
 
-{% macro _cut_columns() -%}
-  group_key, attribute_number, slot, rows_up_to, value_rows, all_rows
+-- Rounding must not carry a cut up to the next value.
+float_values as (
+  select *, case when estimate < high then estimate else low end as cut_size
+  from float_estimates
+),
+
+float_texts as (
+  select
+    *,
+    {{ sql.double_text.format(value='cut_size') }} as full_text,
+    case
+      when abs(cut_size) < 1e15
+        then {{ quartiles._without_zeros(sql.six_decimals.format(value='cut_size')) }}
+    end as short_text
+  from float_values
+),
+
+-- The short text is stored if it is the same double, and shown if it parts the same rows.
+float_cuts as (
+  select
+    *,
+    {%- for name in ['upper_value', 'boundary'] %}
+    case when cast(short_text as {{ sql.double }}) = cut_size then short_text else full_text end as {{ name }},
+    {%- endfor %}
+    case
+      when cast(short_text as {{ sql.double }}) = cut_size then short_text
+      when cast(short_text as {{ sql.double }}) > low and cast(short_text as {{ sql.double }}) < high then short_text
+      else full_text
+    end as shown
+  from float_texts
+),
 {%- endmacro %}

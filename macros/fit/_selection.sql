@@ -1,64 +1,53 @@
-{# For each ordered attribute, by its number, SQL for the values around its quantiles (see `_around_quantiles`).
+{# The steps that find the values around the quantiles of each ordered attribute N: `neighbours_N` for all rows
+   together and, with groups, `group_neighbours_N`. `cuts_of` is the macro that lists the cuts for a number of bins.
 
-   A large table is not sorted: only the rows in brackets are ranked, and the others are counted. That is done here and
-   now, because a bracket that missed its quantile needs another try, and what it found enters the model as literals.
-   One statement does both the counting and the ranking, so rows that change meanwhile cannot give a wrong rank.
-   Brackets serve all rows together. Groups are ranked in the model. #}
-{% macro _selection(definition, since, until, may_query, boundaries_only=false) %}
-  {%- set source = quartiles._source(definition, since, until) -%}
-  {%- set attributes = definition.attributes | selectattr('bins') | list -%}
-  {%- set may_query = may_query and attributes and definition.source_columns -%}
-  {%- do run_query(quartiles._dialect().session) if may_query and quartiles._dialect().session -%}
-  {%- set rows = run_query('select count(*) from ' ~ source)[0][0] | int if may_query else 0 -%}
-  {%- set samples = quartiles._samples(attributes, source, rows) if rows > var('quartiles_rank_all_up_to', 100000) else {} -%}
-
-  {%- set queries = {} -%}
-  {%- for errors in [3, 8] -%}
-    {%- set searches = [] -%}
-    {%- for attribute in attributes if attribute.number in samples and attribute.number not in queries -%}
-      {%- set sample, quantiles = samples[attribute.number], quartiles._quantiles(attribute, boundaries_only) -%}
-      {%- set distinct_share = dict.fromkeys(sample['values']) | length / sample['values'] | length -%}
-      {#- Where nearly all rows share a few values, counting each value is quicker. -#}
-      {%- if distinct_share > 0.05 -%}
-        {%- do searches.append({'attribute': attribute, 'quantiles': quantiles, 'is_tied': distinct_share < 0.9,
-          'brackets': quartiles._brackets(attribute, sample, quantiles, errors)}) -%}
-      {%- endif -%}
-    {%- endfor -%}
-    {%- do queries.update(quartiles._found_in_brackets(searches, source) if searches else {}) -%}
+   Every way to rank gives the same result. A table whose `size` is small or unknown is ranked the plain way.
+   A large one is sampled, and then ranked in brackets, or in buckets for its groups and where a bracket missed. #}
+{% macro _selection_steps(definition, source, size, cuts_of) %}
+  {%- set attributes = [] -%}
+  {%- for attribute in definition.attributes if attribute.bins -%}
+    {%- do attributes.append(dict(attribute, cuts=cuts_of(attribute.bins))) -%}
   {%- endfor -%}
+  {%- set is_large = attributes and size and size.rows > var('quartiles_rank_all_up_to', 100000) -%}
+  {%- set samples = quartiles._samples(attributes, source, size.rows) if is_large else {} -%}
 
+  {%- set searches = [] -%}
   {%- for attribute in attributes -%}
-    {%- set arguments = [definition, attribute, source, quartiles._quantiles(attribute, boundaries_only)] -%}
-    {%- if attribute.number not in queries -%}
-      {%- do queries.update({attribute.number: quartiles._order_statistics(*arguments)}) -%}
-    {%- elif definition.group_by -%}
-      {%- set of_groups = adapter.dispatch('_group_statistics', 'quartiles')(*arguments, rows=rows) -%}
-      {%- do queries.update({attribute.number: queries[attribute.number] ~ '\nunion all\n' ~ of_groups}) -%}
-    {%- endif -%}
+    {%- do searches.append({'attribute': attribute, 'source': source, 'sample': samples.get(attribute.number),
+      'groups': [], 'name': '{}_' ~ attribute.number}) -%}
   {%- endfor -%}
-  {{ return(queries) }}
-{% endmacro %}
+  {%- set found = quartiles._found_steps(searches | selectattr('sample') | list) if samples else {} -%}
+  {%- set groups = quartiles._groups(definition) -%}
+  {%- set in_groups = {'groups': groups, 'min_group_rows': definition.min_group_rows,
+    'in_lists': samples and groups and quartiles._sorts_groups_in_lists(size, attributes)} -%}
 
-{# The result as literal rows, for each search whose brackets held all of its quantiles. #}
-{% macro _found_in_brackets(searches, source) %}
-  {%- set found = run_query(quartiles._search_query(searches, source)) -%}
-  {%- set bigint = quartiles._dialect().bigint -%}
-  {%- set queries = {} -%}
-  {%- for search in searches -%}
-    {%- set attribute, rows = search.attribute, [] -%}
-    {%- for row in found if row[0] == attribute.number -%}
-      {%- do rows.append(["'" ~ row[1] ~ "'", "'" ~ row[2] ~ "'" if row[2] else 'null'] + row[3:] | map('int') | list) -%}
-    {%- endfor -%}
-    {%- set query -%}
--- Found by ranking the rows near each quantile of attribute {{ attribute.number }}, and counting the others.
-select
-  {{ quartiles._all_groups() }} as group_key, slot, denominator, cast(low as {{ attribute.type }}) as low, cast(high as {{ attribute.type }}) as high,
-  {% for name in ['excess', 'rows_up_to', 'value_rows', 'all_rows'] %}cast({{ name }} as {{ bigint }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
-from (
-  {{ quartiles._inline_rows(['low', 'high', 'slot', 'denominator', 'excess', 'rows_up_to', 'value_rows', 'all_rows'], rows | sort(attribute='2')) | indent(2) }}
-) as found
-    {%- endset -%}
-    {%- do queries.update({attribute.number: query}) if rows | length == search.quantiles | length -%}
-  {%- endfor -%}
-  {{ return(queries) }}
+  {{- quartiles._quantile_steps(attributes) }}
+  {%- for search in searches %}
+    {{- found.get(search.attribute.number) or quartiles._ranking_steps(search, size) }}
+    {{- quartiles._ranking_steps(dict(search, name='group_' ~ search.name, **in_groups), size) if groups }}
+  {%- endfor %}
+{%- endmacro %}
+
+{# More buckets leave fewer rows to sort. The two costs balance when they grow as the square root of a group's rows. #}
+{% macro _ranking_steps(search, size) %}
+  {%- set is_varied = search.sample and not search.sample.is_coarse -%}
+  {%- if is_varied and search.in_lists -%}
+    {{ return(quartiles._sorted_list_steps(search)) }}
+  {%- elif is_varied and search.sample.scale -%}
+    {%- set buckets = 4 * (size.rows / (size.groups if search.groups else 1)) ** 0.5 %}
+    {{- quartiles._bucket_steps(dict(search, buckets=buckets)) }}
+  {%- else %}
+    {{- quartiles._plain_steps(search) }}
+  {%- endif %}
+  {{- quartiles._neighbours_step(search) }}
+{%- endmacro %}
+
+{# Prepares the session for a fit, and returns the source's size. It returns none where no query may be sent. #}
+{% macro _start_fit(definition, source, may_query) %}
+  {%- if not may_query or not definition.source_columns -%}
+    {{ return(none) }}
+  {%- endif -%}
+  {%- set setting = quartiles._dialect().session -%}
+  {%- do run_query(setting) if setting -%}
+  {{ return(quartiles._table_size(definition, source)) }}
 {% endmacro %}

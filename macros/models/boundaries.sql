@@ -14,18 +14,19 @@
   {%- endif -%}
 
   {%- set period = quartiles._fit_period(definition, as_of) -%}
-  {%- do quartiles._check_groups(definition, period.since, period.until) if definition.group_by and quartiles._is_building() -%}
   {%- set number = current.number + 1 if current else 1 -%}
   {%- set in_force_from = quartiles._in_force_from(current, as_of) -%}
   {#- The same cuts must give the same fingerprint, even if the definition's words have changed since. -#}
   {%- do definition.update({'stored_text': current.definition}) if current and quartiles._is_cut_alike(definition, current) -%}
+with
+  {{- quartiles._fit_steps(
+    definition, number, as_of, in_force_from, period.since, period.until, quartiles._is_building()) }}
+
 select
   *,
   sum(case when group_key = 'all' and attribute_number = 1 then fit_rows else 0 end) over ()
     < {{ quartiles._enough_rows() }} as is_provisional
-from (
-{{ quartiles._fit(definition, number, as_of, in_force_from, period.since, period.until, quartiles._is_building()) }}
-) as fitted
+from fitted
   {%- if current %}
 where fingerprint <> '{{ current.fingerprint }}'
   {%- endif -%}

@@ -47,10 +47,7 @@ totals as (
   from dated_sightings
   group by marker, version
 ),
-
-bins as (
-{{ quartiles._version_bins(definition, quartiles._whole(boundaries)) }}
-)
+  {{- quartiles._version_bin_steps(definition, quartiles._whole(boundaries)) }}
 
 select
   marker,
@@ -67,7 +64,7 @@ select
   {%- endfor %}
 from totals
   {%- for token in tokens %}
-left join bins as bin_{{ loop.index }}
+left join version_bins as bin_{{ loop.index }}
   on bin_{{ loop.index }}.attribute_number = {{ loop.index }} and bin_{{ loop.index }}.token = {{ token }}
   {%- endfor %}
 {%- endmacro %}

@@ -50,6 +50,5 @@ from (
     {%- do quartiles._refuse(definition.relation.identifier ~ ' has not been built. Build it, then pin') -%}
   {%- endif -%}
   {%- set period = quartiles._fit_period(definition, as_of) -%}
-  {%- do quartiles._check_groups(definition, period.since, period.until) if definition.group_by -%}
 {{ quartiles._fit(definition, number, as_of, as_of, period.since, period.until, true) }}
 {%- endmacro %}

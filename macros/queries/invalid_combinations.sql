@@ -9,15 +9,18 @@
     {%- do labels.append('bin_' ~ loop.index ~ '.label') -%}
     {%- do shares.append('bin_' ~ loop.index ~ '.fit_share') -%}
   {%- endfor -%}
-with bins as (
-  select * from (
-    select
-      attribute_number, token, label, is_reachable,
-      cast(fit_rows as {{ double }}) / cast(sum(fit_rows) over (partition by attribute_number) as {{ double }}) as fit_share
-    from (
-{{ quartiles._version_bins(definition, boundaries) }}
-    ) as version_bins
-  ) as shared_out
+with
+  {{- quartiles._version_bin_steps(definition, boundaries) }},
+
+bin_shares as (
+  select
+    *,
+    cast(fit_rows as {{ double }}) / cast(sum(fit_rows) over (partition by attribute_number) as {{ double }}) as fit_share
+  from version_bins
+),
+
+bins as (
+  select * from bin_shares
   where is_reachable and token <> 'X'
 ),
 

@@ -10,11 +10,8 @@
   {%- endif -%}
   {%- set current = quartiles._cuts(definition, boundaries, version) -%}
   {%- set candidate = quartiles._cuts(definition, 'fitted', none, alias='new_cuts') -%}
-with fitted as (
-  select * from (
-{{ quartiles._fit(definition, 0, as_of, as_of, period.since, period.until, true) }}
-  ) as fitted
-),
+with
+  {{- quartiles._fit_steps(definition, 0, as_of, as_of, period.since, period.until, true) }},
 
 tagged_twice as (
   select

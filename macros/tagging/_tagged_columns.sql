@@ -18,7 +18,7 @@
     {%- do taken.append(attribute.name | lower ~ '_bin') -%}
   {%- endfor -%}
   {%- set carried = quartiles._carried_columns(definition, taken) -%}
-  {#- Where the source's columns are not known, ours go first: an engine that allows two of one name renames the second. -#}
+  {#- Where the source's columns are unknown, ours go first: an engine that allows a name twice renames the second. -#}
   {{ return((carried + selected if definition.source_columns else selected + carried) | join(',\n  ')) }}
 {% endmacro %}
 
@@ -51,19 +51,34 @@
   {%- set ordered = definition.attributes | selectattr('bins') | list -%}
   {%- set terms = [] -%}
   {%- for attribute in ordered -%}
-    {%- set box = cuts.attributes[attribute.number - 1].box -%}
-    {%- set value = 'least(greatest(' ~ quartiles._magnitude(attribute, attribute.value) ~ ', -1e150), 1e150)' -%}
-    {%- do terms.append(
-      'case when ' ~ attribute.is_present ~ ' then coalesce(ln(' ~ box.spread ~ ' + greatest(' ~ box.box_low ~ ' - ' ~ value ~ ', '
-      ~ value ~ ' - ' ~ box.box_high ~ ', 0)) - ln(' ~ box.spread ~ '), 0) else 0 end') -%}
+    {%- do terms.append(quartiles._outlier_term(attribute, cuts.attributes[attribute.number - 1].box)) -%}
   {%- endfor -%}
-  {%- set driver -%}
-    case greatest({{ ([zero, zero] + terms) | join(',\n    ') }})
+  {%- set largest -%}
+  case greatest(
+    {{ ([zero] + (terms or [zero])) | join(',\n    ') }}
+  )
     when 0 then {{ quartiles._string(none) }}
-    {%- for attribute in ordered %}
-    when {{ terms[loop.index0] }} then {{ quartiles._string(attribute.name) }}
+    {%- for attribute, term in zip(ordered, terms) %}
+    when {{ term }} then {{ quartiles._string(attribute.name) }}
     {%- endfor %}
   end
   {%- endset -%}
-  {{ return({'outlier_score': terms | join('\n    + ') or zero, 'outlier_attribute': driver}) }}
+  {{ return({'outlier_score': terms | join('\n  + ') or zero, 'outlier_attribute': largest}) }}
 {% endmacro %}
+
+{% macro _outlier_term(attribute, box) -%}
+  {%- set value = 'least(greatest(' ~ quartiles._magnitude(attribute, attribute.value) ~ ', -1e150), 1e150)' -%}
+    case
+      when {{ attribute.is_present }} then coalesce(
+        ln({{ box.spread }} + greatest(
+          {{ box.box_low }}
+          - {{ value }},
+          {{ value }}
+          - {{ box.box_high }},
+          0
+        )) - ln({{ box.spread }}),
+        0
+      )
+      else 0
+    end
+{%- endmacro %}

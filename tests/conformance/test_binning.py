@@ -145,3 +145,24 @@ def test_a_line_break_in_a_name_or_a_level_stays_as_it_is(sandbox, brackets):
         for model in ("t_segments", "t_tagged"):
             assert markers(sandbox, project, model) == ["H1C1", "H1C1", "H2C1", "H2C1"]
         assert sandbox.rows(project, "t_counts", "marker, row_count", "kind = 'cluster'") == [("H1C1", 2), ("H2C1", 2)]
+
+
+@pytest.mark.parametrize("grouping", [{}, {"group_by": ["shop"], "min_group_rows": 3}])
+def test_a_change_of_a_numbers_type_moves_no_row(sandbox, grouping):
+    unlimited = "numeric" if sandbox.output["type"] == "postgres" else "decimal(38,33)"
+    changes = [("bigint", unlimited), (unlimited, "decimal(16,2)"), ("decimal(9,2)", "double")]
+    changes += [("double", "decimal(9,2)"), ("decimal(9,2)", "integer"), ("integer", "decimal(9,1)")]
+    names = [f"a{number}" for number in range(len(changes))]
+    define(sandbox, "t", [f"{name}:3" for name in names], **grouping)
+    whole, cents = [-7, -2, 1, 1, 1, 4, 9, 30], ["-0.07", "0.10", "0.10", "0.10", "0.30", "4.99", "4.99", "9.99"]
+    rows = [[at, at % 2, w, c, c, c, w, w] for at, (w, c) in enumerate(zip(whole, cents, strict=True))]
+    found = []
+    with sandbox.project() as project:
+        for types in zip(*changes, strict=True):
+            sandbox.create(
+                project, "t", {"id": "integer", "shop": "integer"} | dict(zip(names, types, strict=True)), rows
+            )
+            project.build("t_boundaries t_segments")
+            found.append(sandbox.rows(project, "t_segments", "id, marker, version"))
+    assert found[0] == found[1]
+    assert len({marker for _, marker, _ in found[0]}) >= 3

@@ -20,17 +20,27 @@ OVERRIDES = """
   {{ return([[none]] if 'max(' in sql or sql.startswith('set ') else dbt.run_query(sql)) }}
 {% endmacro %}
 """
-#: The statements that a fit of a large table runs before its model, here shown as a model.
-SEARCH = """
-{% set definition = quartiles._with_columns(quartiles._definition(events())) %}
-{% set source, searches = quartiles._source(definition), [] %}
+#: A fit of a large table sends statements of its own, which are here shown as models.
+SEARCHES = """
+{% set definition = quartiles._with_columns(quartiles._definition(entities())) %}
+{% set source, attributes, searches = quartiles._source(definition), [], [] %}
 {% for attribute in definition.attributes if attribute.bins %}
-  {% set sample = {'size': 9999, 'values': range(2000) | map('string') | list} %}
-  {% set quantiles = quartiles._quantiles(attribute) %}
-  {% do searches.append({'attribute': attribute, 'quantiles': quantiles, 'is_tied': loop.index is odd,
-    'brackets': quartiles._brackets(attribute, sample, quantiles, 3)}) %}
+  {% set value = "cast('1' as " ~ attribute.type ~ ")" %}
+  {% set sample = {'brackets': [{'low': value, 'high': value}] * 2, 'is_tied': loop.index is odd,
+    'is_coarse': loop.last, 'lowest': value, 'highest': value, 'scale': 1.5} %}
+  {% do attributes.append(dict(attribute, cuts=quartiles._version_cuts(attribute.bins))) %}
+  {% do searches.append({'attribute': attributes[-1], 'source': source, 'sample': sample, 'groups': [],
+    'name': '{}_' ~ attribute.number}) %}
 {% endfor %}
 """
+LARGE_FIT = {
+    "sampling": "{{ quartiles._sample_query(attributes, source, 10 ** 7) }}",
+    "searching": "{{ quartiles._search_query(searches) }}",
+    "bucketing": """with {{ quartiles._quantile_steps(attributes) }} {% for search in searches %}
+      {{ quartiles._ranking_steps(
+        dict(search, groups=quartiles._groups(definition), min_group_rows=20), {'rows': 10 ** 7, 'groups': 3}) }}
+      {% endfor %} found as (select * from neighbours_1) select * from found""",
+}
 
 
 @pytest.mark.parametrize("engine", ["snowflake", "bigquery", "redshift", "databricks"])
@@ -42,18 +52,20 @@ def test_every_node_parses(sandbox, engine):
     sandbox.write("models/tagged.sql", f"{{{{ quartiles.tag({sandbox.source('t')}, {ATTRIBUTES!r}, 'country') }}}}")
     invalid = "quartiles.invalid_combinations(entities(), ref('entities_boundaries'), ref('entities_clusters'))"
     sandbox.write("models/invalid.sql", f"{{{{ {invalid} }}}}")
-    sample = "quartiles._sample_query(searches | map(attribute='attribute') | list, source, 10 ** 7)"
-    sandbox.write("models/sampling.sql", f"{SEARCH}{{{{ {sample} }}}}")
-    sandbox.write("models/searching.sql", SEARCH + "{{ quartiles._search_query(searches, source) }}")
+    for name, statement in LARGE_FIT.items():
+        sandbox.write(f"models/{name}.sql", SEARCHES + statement)
     with sandbox.project() as project:
         sandbox.create(project, "t", COLUMNS)
 
     compiled = sandbox.dbt("compile", variables={"engine": engine})
     assert compiled.success, compiled.exception
-    assert len(compiled.result) == 20
+    assert len(compiled.result) >= 21
     for result in compiled.result:
         # dbt-duckdb quotes the names of relations in its own way.
         sql = result.node.compiled_code.replace('"warehouse"."main".', "").replace('"t"', "t")
         for node in compiled.result:
             sql = sql.replace(f'"{node.node.name}"', node.node.name)
-        assert isinstance(sqlglot.parse_one(sql, read=engine), sqlglot.exp.Query), result.node.name
+        query = sqlglot.parse_one(sql, read=engine)
+        assert isinstance(query, sqlglot.exp.Query), result.node.name
+        # Redshift refuses a `with` inside a `with`.
+        assert not any(step.find(sqlglot.exp.With) for step in query.find_all(sqlglot.exp.CTE)), result.node.name

@@ -1,0 +1,144 @@
+{# Interpolation in whole numbers, for every type but floats. Each macro leads from `<type>_pairs` to `<type>_cuts`. #}
+
+{# Integers and decimals are counted in units of their last digit. `boundary` has up to six more decimals. #}
+{% macro _decimal_steps(type, scale) %}
+  {%- set sql, one = quartiles._dialect(), quartiles._wide(10 ** scale) %}
+  {{- quartiles._finite_step(type) }}
+
+{{ type }}_units as (
+  select
+    *
+    {%- for end in ['low', 'high'] %},
+    cast({{ sql.split_part.format(value='finite_' ~ end, part=1) }}
+      {{- '\n      || ' ~ quartiles._decimals('finite_' ~ end, scale) if scale }} as {{ sql.wide_integer }})
+      {{- ' as ' ~ end }}_units
+    {%- endfor %}
+  from {{ type }}_finite
+),
+  {{- quartiles._between_step(type) }}
+
+-- Digits are written without their sign. Below zero, the boundary's are those of the unit above it.
+{{ type }}_parts as (
+  select
+    *,
+    case when cut_units < 0 then '-' else '' end as sign_text,
+    abs(cut_units) as value_units,
+    case when cut_units < 0 and left_over > 0 then -cut_units - 1 else abs(cut_units) end as boundary_units,
+    case
+      when cut_units < 0 and left_over > 0 then 1000000 - {{ quartiles._divide('left_over * 1000000', 'denominator') }}
+      else {{ quartiles._divide('left_over * 1000000', 'denominator') }}
+    end as millionths
+  from {{ type }}_between
+),
+
+{{ type }}_texts as (
+  select
+    *
+    {%- for name in ['value', 'boundary'] %}
+      {%- set units = name ~ '_units' %},
+    sign_text || cast({{ quartiles._divide(units, one) if scale else units }} as {{ sql.text }}) || '.'
+      {{- '\n    || ' ~ quartiles._padded('mod(' ~ units ~ ', ' ~ one ~ ')', scale) if scale }}
+      {{- '\n    || ' ~ quartiles._padded('millionths', 6) if name == 'boundary' }} as {{ name }}_text
+    {%- endfor %}
+  from {{ type }}_parts
+),
+
+{{ type }}_cuts as (
+  select
+    *,
+    coalesce({{ quartiles._without_zeros('value_text') }}, low) as upper_value,
+    coalesce({{ quartiles._without_zeros('boundary_text') }}, low) as boundary,
+    coalesce({{ quartiles._without_zeros('value_text') }}, low) as shown,
+    cast({{ quartiles._without_zeros('boundary_text') }} as {{ sql.double }}) as cut_size
+  from {{ type }}_texts
+),
+{%- endmacro %}
+
+{# Dates are counted in days from the lower one, and timestamps in fractions of a second from its whole second. #}
+{% macro _time_steps(type, attribute) %}
+  {%- set sql, is_date = quartiles._dialect(), attribute.kind == 'date' -%}
+  {%- set second = quartiles._wide(10 ** attribute.scale) -%}
+  {%- set seconds = 'cut_units * 86400' if is_date else quartiles._divide('cut_units', second) -%}
+  {%- set cut_time = sql.add_seconds.format(value='low_time', seconds='cast(' ~ seconds ~ ' as ' ~ sql.bigint ~ ')') %}
+  {{- quartiles._finite_step(type) }}
+
+{{ type }}_seconds as (
+  select
+    *,
+    cast(substring(finite_low, 1, 19) as {{ sql.timestamp }}) as low_time,
+    cast(substring(finite_high, 1, 19) as {{ sql.timestamp }}) as high_time
+  from {{ type }}_finite
+),
+
+{{ type }}_spans as (
+  select
+    *,
+    cast(
+      {{ sql.epoch_seconds.format(value='high_time') }} - {{ sql.epoch_seconds.format(value='low_time') }}
+      as {{ sql.wide_integer }}
+    ) as seconds_apart
+  from {{ type }}_seconds
+),
+
+{{ type }}_units as (
+  select
+    *,
+    {%- if is_date %}
+    {{ quartiles._wide(0) }} as low_units,
+    {{ quartiles._divide('seconds_apart', quartiles._wide(86400)) }} as high_units
+    {%- else %}
+    cast({{ quartiles._decimals('finite_low', attribute.scale) }} as {{ sql.wide_integer }}) as low_units,
+    seconds_apart * {{ second }}
+    + cast({{ quartiles._decimals('finite_high', attribute.scale) }} as {{ sql.wide_integer }}) as high_units
+    {%- endif %}
+  from {{ type }}_spans
+),
+  {{- quartiles._between_step(type) }}
+
+{{ type }}_texts as (
+  select
+    *,
+    substring({{ sql.timestamp_text.format(value=cut_time) }}, 1, {{ 10 if is_date else 19 }})
+    {{- "\n    || '.' || " ~ quartiles._padded('mod(cut_units, ' ~ second ~ ')', attribute.scale) if not is_date }}
+    {{- ' as cut_text' }}
+  from {{ type }}_between
+),
+  {%- set text = 'cut_text' if is_date else quartiles._without_zeros('cut_text') %}
+
+{{ type }}_cuts as (
+  select
+    *,
+    {%- for name in ['upper_value', 'boundary', 'shown'] %}
+    coalesce({{ text }}, low) as {{ name }},
+    {%- endfor %}
+    {{ quartiles._magnitude(attribute, 'cast(cut_text as ' ~ attribute.type ~ ')') }} as cut_size
+  from {{ type }}_texts
+),
+{%- endmacro %}
+
+{% macro _finite_step(type) %}
+
+-- Beside an infinity, the lower value is the cut.
+{{ type }}_finite as (
+  select
+    *,
+    case when lower(low) not like '%inf%' then low end as finite_low,
+    case when lower(high) not like '%inf%' then high when lower(low) not like '%inf%' then low end as finite_high
+  from {{ type }}_pairs
+),
+{%- endmacro %}
+
+{% macro _between_step(type) %}
+  {%- set remainder = 'mod(high_units - low_units, denominator) * excess' %}
+
+-- The cut lies excess / denominator of the way up. The span is divided first, so that no product overflows.
+{{ type }}_between as (
+  select
+    *,
+    low_units
+    + {{ quartiles._divide('high_units - low_units', 'denominator') }} * excess
+    + {{ quartiles._divide(remainder, 'denominator') }} as cut_units,
+    mod({{ remainder }}, denominator) as left_over
+  from {{ type }}_units
+),
+{%- endmacro %}
