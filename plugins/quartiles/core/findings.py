@@ -1,6 +1,6 @@
 """What the monitor finds in a batch. A finding holds all that is needed to test it again, and is stored as JSON."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -50,6 +50,11 @@ class Figure:
     rows: Selection = Selection()
 
     @property
+    def of_batch(self) -> "Figure":
+        """The same figure of the whole batch."""
+        return replace(self, rows=replace(self.rows, where=None))
+
+    @property
     def needs_version(self) -> bool:
         return self.measure not in ("rows", "share") or self.rows.needs_version
 
@@ -68,6 +73,8 @@ class Expectation:
     dispersion: float = 1.0
     #: The usual share of the finding's rows in the batch.
     share: float = 0.0
+    #: For a figure of values: the attribute that it is about, and the one that that follows most closely.
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -135,7 +142,9 @@ class Finding:
         figure = Figure(held["figure"]["measure"], Selection.from_json(held["figure"]["rows"]))
         parts = {
             "rows": Selection.from_json(stored["rows"]),
-            "expectation": Expectation(**{**held, "figure": figure, "usual": tuple(held["usual"])}),
+            "expectation": Expectation(
+                **{**held, "figure": figure, "usual": tuple(held["usual"]), "names": tuple(held["names"])}
+            ),
             "where": Slice(*stored["where"]) if stored["where"] else None,
             "topics": tuple(stored["topics"]),
         }

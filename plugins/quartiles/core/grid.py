@@ -6,6 +6,7 @@ for `Ci`.
 """
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 MISSING = 0
@@ -61,6 +62,8 @@ class Grid:
     version: int
     attributes: tuple[Attribute, ...]
     group_by: tuple[str, ...] = ()
+    #: The end of the last batch that an event table was fitted on.
+    fit_until: datetime | None = None
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -22,12 +22,35 @@ def span_label(grid: Grid, attribute: Attribute, bands: tuple[int, ...]) -> str:
     if len(present) == len(attribute.band_tokens) - 1:
         words = "present"
     elif attribute.is_category:
-        levels = [attribute.levels[band - 2] for band in present if band > 1]
-        words = "is " + " or ".join(levels + ["another value"] * (1 in present))
+        words = _levels(attribute, present)
     else:
         where = f"for its {', '.join(grid.group_by)}" if grid.group_by else f"({_range(attribute, present)})"
         words = f"{_standing(attribute, present)} {where}"
     return f"{attribute.name} {words}" + (" or missing" if MISSING in bands else "")
+
+
+def value_label(grid: Grid, region: Region) -> str:
+    """A region by its values alone. An alert uses it, since shares at the fit may no longer be true."""
+    spans, parts = dict(region.spans), []
+    for attribute in (attribute for attribute in grid.attributes if attribute.name in spans):
+        bands = spans[attribute.name]
+        if MISSING in bands or attribute.is_category:
+            parts.append(span_label(grid, attribute, bands))
+        elif grid.group_by:
+            side = "low" if bands[0] == 1 else "high" if bands[-1] == len(attribute.band_tokens) - 1 else "middling"
+            parts.append(f"{attribute.name} {side} for its {', '.join(grid.group_by)}")
+        else:
+            parts.append(f"{attribute.name} {_range(attribute, bands)}")
+    return " and ".join(parts) or "any values"
+
+
+def _levels(attribute: Attribute, bands: tuple[int, ...]) -> str:
+    """The levels that the bands hold, or those that they leave out, whichever is shorter."""
+    inside = [level for band, level in enumerate(attribute.levels, 2) if band in bands]
+    outside = [level for level in attribute.levels if level not in inside]
+    if 1 in bands and inside and 0 < len(outside) <= len(inside):
+        return "is not " + " or ".join(outside)
+    return "is " + " or ".join(inside + ["another value"] * (1 in bands))
 
 
 def _standing(attribute: Attribute, bands: tuple[int, ...]) -> str:

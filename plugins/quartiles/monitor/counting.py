@@ -5,6 +5,7 @@ import numpy as np
 from quartiles.core.findings import Selection
 from quartiles.core.record import CONDITIONS, Integers, Record
 from quartiles.core.regions import Region, marker_expression
+from quartiles.monitor.series import Batches
 
 
 def selected_rows(record: Record, rows: Selection, *, distinct: bool = False) -> Integers:
@@ -25,6 +26,14 @@ def selected_rows(record: Record, rows: Selection, *, distinct: bool = False) ->
             return tally.orders[:, positions[0], positions[1]]
         case condition:
             return tally.conditions[:, scope, positions[0], CONDITIONS.index(str(condition))]
+
+
+def share_of(batch: Batches, rows: Selection) -> tuple[float, float]:
+    """The share of one batch's evidence that the selection holds, and the rows that it is a share of."""
+    distinct = not batch.is_coarse[0] and rows.condition != "repeated"
+    scope = Selection(where=rows.where if rows.condition else None)
+    found, total = (float(selected_rows(batch.record, own, distinct=distinct)[0]) for own in (rows, scope))
+    return found / max(total, 1), total
 
 
 def _region_rows(record: Record, region: Region, distinct: bool) -> Integers:

@@ -38,7 +38,8 @@ def grid_from_frame(name: str, bins: pd.DataFrame) -> Grid:
         _attribute([row for row in records if row["attribute_number"] == number], spec, bool(definition["group_by"]))
         for number, spec in enumerate(definition["attributes"], 1)
     ]
-    return Grid(name, int(bins["version"].iloc[0]), tuple(attributes), tuple(definition["group_by"]))
+    fit_until = pd.Timestamp(records[0]["fit_until"]).to_pydatetime() if records[0]["fit_until"] else None
+    return Grid(name, int(bins["version"].iloc[0]), tuple(attributes), tuple(definition["group_by"]), fit_until)
 
 
 def _attribute(rows: list[Any], spec: dict[str, Any], is_grouped: bool) -> Attribute:

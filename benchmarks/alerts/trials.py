@@ -1,0 +1,113 @@
+"""Replay a table untouched, and then with one fault at a time."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.alerts.faults import in_slice
+from benchmarks.alerts.peers import Mahalanobis, ZScores
+from benchmarks.alerts.summaries import Summarizer
+from benchmarks.alerts.tables import Table
+from quartiles.core.findings import Finding, Incident
+from quartiles.core.policy import Policy
+from quartiles.core.record import Record
+from quartiles.monitor.detection import Monitor
+
+#: A batch is broken only if it has this many rows, and this many in the slice that faults go into.
+LEAST_ROWS, LEAST_SLICE_ROWS = 20, 2
+
+
+@dataclass(frozen=True)
+class Trials:
+    """A table's summaries, untouched and broken. They do not depend on the monitor's constants."""
+
+    name: str
+    policy: Policy
+    start: int
+    record: Record
+    #: A row for each trial: its `entry`, `fault` and `where`, whether each peer caught it, and its summary as `recount`.
+    broken: pd.DataFrame
+    #: By peer, the share of untouched batches that it flags.
+    peer_noise: dict[str, float]
+
+    @classmethod
+    def of(cls, table: Table, batches: int = 30, seed: int = 0) -> "Trials":
+        frames, starts = list(table.batches.values()), list(table.batches)
+        summarizer = Summarizer(pd.concat(frames[: table.warm_up]), table.attributes, slices=list(table.slices))
+        record, random = summarizer.record(table.batches), np.random.default_rng(seed)
+        cases = [
+            (entry, fault, fault.apply(frames[entry], random))
+            for entry in _chosen(table, batches, seed)
+            for fault in table.faults
+        ]
+        recounts = summarizer.record([(starts[entry], rows) for entry, _, rows in cases]).with_slices(record.slices)
+        broken = pd.DataFrame(
+            [(entry, fault.name, fault.where) for entry, fault, _ in cases], columns=["entry", "fault", "where"]
+        )
+        broken["recount"] = [recounts.take([place]) for place in range(len(cases))]
+
+        numbers, noise = [name for name in table.attributes if ":" not in name], {}
+        values = [frame[numbers].to_numpy(float) for frame in frames]
+        # A peer's figure can rest on no values, which numpy warns of. Such a figure is never flagged.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            for peer in (ZScores(values), Mahalanobis(values)):
+                flags = {e: peer.flags(e, values[e]) for e in range(table.warm_up, len(frames))}
+                noise[peer.name] = float(np.mean([bool(flag) for flag in flags.values()]))
+                broken[peer.name] = [
+                    bool(peer.flags(e, rows[numbers].to_numpy(float)) - flags[e]) for e, _, rows in cases
+                ]
+        return cls(table.name, Policy(table.every), table.warm_up, record, broken, noise)
+
+    def run(self, policy: Policy | None = None, **options: Any) -> tuple[pd.DataFrame, dict[int, list[Finding]]]:
+        """The trials, with the findings that each `opened`; and by entry, those that the untouched batches opened."""
+        monitor, incidents = Monitor(self.record, policy or self.policy, **options), list[Incident]()
+        untouched, opened = {}, {}
+        by_entry = self.broken.groupby("entry")["recount"].groups
+        for entry in range(self.start, len(self.record.batches)):
+            for trial in by_entry.get(entry, ()):
+                opened[trial] = _step(monitor, entry, incidents, self.broken["recount"][trial])[1]
+            incidents, untouched[entry] = _step(monitor, entry, incidents, None)
+        fresh = [
+            [own for own in opened[trial] if not any(_is_same(own, other) for other in untouched[entry])]
+            for trial, entry in self.broken["entry"].items()
+        ]
+        return self.broken.assign(table=self.name, opened=fresh, caught=list(map(bool, fresh))), untouched
+
+
+def _chosen(table: Table, batches: int, seed: int) -> Sequence[int]:
+    """Evenly spread batches after the warm-up. Each seed takes others."""
+    wheres = [fault.where for fault in table.faults if fault.where][:1]
+    fitting = [
+        entry
+        for entry, rows in enumerate(table.batches.values())
+        if entry >= table.warm_up and len(rows) >= LEAST_ROWS
+        if all(in_slice(rows, where).sum() >= LEAST_SLICE_ROWS for where in wheres)
+    ]
+    return sorted(
+        {fitting[(place + seed) % len(fitting)] for place in np.linspace(0, len(fitting) - 1, batches, dtype=int)}
+    )
+
+
+def _is_same(one: Finding, other: Finding) -> bool:
+    return (one.kind, one.rows) == (other.kind, other.rows)
+
+
+def _step(monitor, entry, incidents, recount):
+    batch, later = monitor.record.batches[entry], []
+    for own in incidents:
+        if own.ended is None:
+            if monitor.retest(own.finding, entry, recount).state == "right":
+                own = replace(own, ended=batch)
+            elif (
+                own.finding.topics
+                and own.finding.severity == "warning"
+                and entry - monitor.record.batches.index(own.opened) >= 28
+            ):
+                own = replace(own, ended=batch, is_accepted=True)
+        later.append(own)
+    found = monitor.detect(entry, later, recount)
+    return later + [Incident(f, batch) for f in found], [f for f in found if f.kind != "boundary_drift"]

@@ -1,0 +1,41 @@
+"""Rows in all of a pair's unlikely combinations of bands at once: a bad join scatters a few rows into each."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quartiles.core.findings import Figure, Selection
+from quartiles.core.record import Floats
+from quartiles.monitor.series import Batches, History, Series
+
+#: Added to a combination's rows and room, so that an empty one is unlikely only once it had room for some rows.
+PRIOR_ROWS = 1 / 8
+
+
+def mismatches(batches: Batches) -> Iterator[Series]:
+    names, levels = batches.record.grid.names, np.arange(len(batches.constants.unlikely_lifts))
+    for (i, j), unlikeliness in batches.history.learned(unlikely_combinations).items():
+        table = batches.evidence(lambda tally, pair=(i, j): tally.pairs[pair])[:, 1:, 1:]  # type: ignore[misc]
+        is_unlikely = unlikeliness[batches.entries, None] > levels[:, None, None]
+        rows, room = (np.einsum("blij,bij->bl", is_unlikely, values) for values in (table, _if_unrelated(table)))
+        figures = (Figure(f"mismatches {level}", Selection(attributes=(names[i], names[j]))) for level in levels)
+        worth = batches.worth[:, [i, j]].max(axis=1, keepdims=True)
+        yield Series.of_rates(figures, rows, room * (room >= 1), batches.constants.cluster_ratio, worth=worth, side=1)
+
+
+def unlikely_combinations(history: History) -> dict[tuple[int, int], NDArray[np.int8]]:
+    """By pair, entry and the two bands of values: how many of `unlikely_lifts` the earlier batches stayed under."""
+    found = {}
+    for pair in combinations(range(len(history.record.grid.attributes)), 2):
+        table = history.record.distinct.pairs[pair][:, 1:, 1:]
+        rows, room = (history.earlier_total(values) + PRIOR_ROWS for values in (table, _if_unrelated(table)))
+        found[pair] = np.sum([rows < lift * room for lift in history.constants.unlikely_lifts], axis=0, dtype=np.int8)
+    return found
+
+
+def _if_unrelated(table: NDArray) -> Floats:
+    """The rows of each combination, had each batch's two attributes been unrelated."""
+    firsts, seconds = table.sum(axis=2, keepdims=True), table.sum(axis=1, keepdims=True)
+    return firsts * (seconds / np.maximum(seconds.sum(axis=2, keepdims=True), 1))

@@ -1,0 +1,52 @@
+"""Batches and slices that are absent, or far from their usual size."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from quartiles.core.findings import Figure, Selection
+from quartiles.core.record import Floats
+from quartiles.monitor.series import Batches, History, Series
+
+#: A monthly load that came within this many days is not expected again.
+EARLY_DAYS = 4
+
+
+def volume(batches: Batches) -> Iterator[Series]:
+    constants, slices, sizes = batches.constants, batches.record.slices, batches.sizes
+    exposure = batch_exposure(batches)[:, None]
+    yield Series.of_rates([Figure("rows")], batches.record.rows[:, None], exposure, constants.size_ratio)
+    is_known = (batches.record.is_detailed & (batches.record.rows > 0))[:, None]
+    figures = (Figure("rows", Selection(where=where)) for where in slices)
+    yield Series.of_rates(figures, sizes[:, 1:], exposure * is_known, constants.share_ratio)
+    # A slice's share stays steady where the size of the whole batch does not.
+    figures = (Figure("share", Selection(where=where)) for where in slices)
+    yield Series.of_shares(figures, sizes[:, 1:], sizes[:, :1] * is_known, constants.share_ratio)
+
+
+def batch_exposure(batches: Batches) -> Floats:
+    """How large the calendar makes each batch, relative to an ordinary one."""
+    ordinary, least, most = (values[batches.entries] for values in batches.history.learned(_monthly_rhythm))
+    factor = np.clip((batches.record.rows + 1) / ordinary, least, most)
+    return batches.history.calendar.durations[batches.entries] * factor
+
+
+def _monthly_rhythm(history: History) -> tuple[Floats, Floats, Floats]:
+    """Each batch's ordinary size, and the least and the most times that size which the earlier months lead to.
+
+    A peak in two of those months may come again. One that came in all of them, or in three, must.
+    """
+    rows, calendar, week = history.record.rows + 1.0, history.calendar, max(history.times.cycles, default=1)
+    alike = np.arange(len(rows))[:, None] - week * np.arange(1, 4)
+    ordinary = np.median(rows[np.where(alike < 0, alike % week + week * np.arange(1, 4), alike) % len(rows)], axis=1)
+    peaks = np.where(rows > history.constants.monthly_ratio * ordinary + 5 * np.sqrt(ordinary), rows / ordinary, 1.0)
+
+    peers = calendar.monthly_peers
+    earlier = np.sort(np.where(peers < 0, 1.0, peaks[peers]), axis=2)
+    months, is_peak = (peers >= 0).sum(axis=2), earlier > 1
+    is_due = is_peak.sum(axis=2) >= np.clip(months, 2, 3)
+    # Peaks that all fell on working days do not say what happens on a weekend.
+    is_due &= calendar.is_working_day[:, None] | ((peaks[peers] > 1) & ~calendar.is_working_day[peers]).any(axis=2)
+    has_come = history.earlier_total(peaks > 1, EARLY_DAYS * max(week // 7, 1)) > 0
+    least = np.where(is_due & ~has_come[:, None], np.where(is_peak, earlier, np.inf).min(axis=2), 1.0).max(axis=1)
+    return ordinary, least, np.where(is_peak[:, :, -2], earlier[:, :, -1], 1.0).max(axis=1)

@@ -1,0 +1,82 @@
+"""The series of all detectors, side by side."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quartiles.core.findings import Figure
+from quartiles.core.record import Floats, Record
+from quartiles.monitor.series import Batches, Detector, History, Series
+
+RELATIONS = ("scatter", "independence", "offset")
+
+
+class Figures:
+    """Arrays by figure, and by entry and figure. Shares come first."""
+
+    def __init__(self, history: History, detectors: Sequence[Detector], *, keeps_all: bool = False) -> None:
+        self.history, self.detectors = history, detectors
+        series, values, weights = self._measure(history.record, np.arange(len(history.record.batches)))
+        listed = [[*own.figures] for own in series]
+        figures = [figure for own in listed for figure in own]
+        is_sliced = np.array([figure.rows.where is not None for figure in figures])
+        # Most slices of a column with a long tail never have rows enough to be judged.
+        is_judged = (weights >= history.constants.least_rows).sum(axis=0) > history.times.warm_up
+        self._kept = ~is_sliced | is_judged | keeps_all
+        self.items = [figure for figure, is_kept in zip(figures, self._kept, strict=True) if is_kept]
+        self.places = {figure: place for place, figure in enumerate(self.items)}
+        self.values, self.weights = values.compress(self._kept, axis=1), weights.compress(self._kept, axis=1)
+
+        def setting(name: str) -> NDArray:
+            return np.repeat([getattr(own, name) for own in series], [len(own) for own in listed])[self._kept]
+
+        self.is_share, self.side, self.is_first_news = setting("is_share"), setting("side"), setting("is_first_news")
+        self.least_change, self.least_rows = setting("least_change"), setting("least_rows")
+        self.shares, self.is_sliced = slice(int(self.is_share.sum())), is_sliced[self._kept]
+        self.is_size = np.array([topics(figure) == {"size"} for figure in self.items])
+        self.is_rate = np.array([figure.measure == "rows" for figure in self.items])
+        self.needs_version = np.array([figure.needs_version for figure in self.items])
+        self.disturbed_by = cache(self._disturbed_by)
+
+    def of(self, entry: int, recount: Record | None) -> tuple[Floats, Floats]:
+        """The values and weights of an entry, or of its recount."""
+        if recount is None:
+            return self.values[entry], self.weights[entry]
+        _, values, weights = self._measure(recount.with_slices(self.history.record.slices), np.array([entry]))
+        return values[0, self._kept], weights[0, self._kept]
+
+    def _disturbed_by(self, disturbed: tuple[str, ...]) -> NDArray[np.bool_]:
+        """Which figures a cause with these topics may move. Missing values move the others of their attribute too."""
+        reached = {*disturbed, *(topic.replace("missing:", "values:", 1) for topic in disturbed)}
+        reached |= {"size"} if "repeats" in reached else set()
+        has_values = any(topic.startswith("values:") for topic in reached)
+        return np.array([bool(topics(f) & reached) or (has_values and is_joint(f)) for f in self.items])
+
+    def _measure(self, record: Record, entries: NDArray[np.intp]) -> tuple[list[Series], Floats, Floats]:
+        batches = Batches(record, entries, self.history)
+        series = sorted((own for detect in self.detectors for own in detect(batches)), key=lambda s: not s.is_share)
+        values = np.hstack([own.values.reshape(len(entries), -1) for own in series])
+        weights = np.hstack(
+            [np.broadcast_to(own.weights, own.values.shape).reshape(len(entries), -1) for own in series]
+        )
+        return series, np.where(weights > 0, values, 0), weights
+
+
+def attributes(figure: Figure) -> tuple[str, ...]:
+    return figure.rows.attributes or figure.rows.region.names
+
+
+def is_joint(figure: Figure) -> bool:
+    """Whether the figure depends on all attributes."""
+    return figure.measure in (*RELATIONS, "cluster share", "discoveries")
+
+
+def topics(figure: Figure) -> set[str]:
+    """What the figure is about, in the terms of `Finding.topics`."""
+    if figure.rows.condition == "repeated":
+        return {"repeats"}
+    if figure.measure in ("rows", "share") and not attributes(figure):
+        return {"size"}
+    return {f"{'missing' if figure.rows.condition == 'missing' else 'values'}:{name}" for name in attributes(figure)}

@@ -1,0 +1,90 @@
+"""What earlier batches lead one to expect of every figure, by each of a few simple forecasts."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quartiles.core.record import Floats
+from quartiles.monitor.figures import Figures
+from quartiles.monitor.series import TINY, TRIALS
+
+
+class Forecaster:
+    """Each forecast is a weighted mean of the baseline: plain, of the latest batches, or at one place in a cycle."""
+
+    def __init__(self, figures: Figures) -> None:
+        self.figures, self.history = figures, figures.history
+        self.totals = figures.values * figures.weights
+        times, lags = self.history.times, np.arange(self.history.times.baseline)[::-1]
+        half_lives = self.history.constants.half_lives if self.history.policy.every else (0.06,)
+        self._levels = np.array([np.exp2(-lags / half_life) for half_life in (np.inf, *half_lives)])
+        self._cycles = [(cycle, np.exp2(-(lags // cycle) / 1.5), lags < cycle) for cycle in times.cycles]
+        self.count = len(self._levels) + 4 * len(times.cycles)
+        #: The forecasts from this one on follow the calendar.
+        self.first_seasonal = len(self._levels)
+
+    def forecasts(self, entry: int, is_usable: NDArray[np.bool_] | None) -> Floats:
+        """By forecast and figure; NaN without a baseline. `is_usable` goes by the baseline's entries and by figure."""
+        window = slice(max(entry - self.history.times.baseline, 0), entry)
+        totals, weights = self.totals[window], self.figures.weights[window]
+        if is_usable is not None:
+            totals, weights = totals * is_usable, weights * is_usable
+        kernels = self._kernels(entry, window)
+        totals, weights = kernels @ totals, kernels @ weights
+
+        # A share is never held impossible, and a forecast from few of its rows is drawn toward the plain mean.
+        constants, is_share = self.history.constants, self.figures.is_share
+        is_news = self.figures.is_first_news & (weights[0] >= constants.never_rows)
+        prior = np.where(is_news, TINY, constants.prior_rows) * is_share
+        mean = (totals[0] + prior) / np.where(weights[0] > 0, weights[0] + 2 * prior, np.nan)
+        pull = np.where(is_share, 1 / np.maximum(np.abs(mean * (1 - mean)), 1e-30), 1e-30)
+        means = (totals + pull * mean) / (weights + pull)
+        if not self.history.policy.every:
+            # An entity table's rows stay, so its last run is the forecast, however few rows a figure has.
+            means[1] = (totals[1] + prior * kernels[1].max(initial=0) + 1e-30 * mean) / (weights[1] + 1e-30)
+            means[1] = np.where(is_share, np.minimum(means[1], 1 - TINY), means[1])
+
+        found, levels = [means[: self.first_seasonal]], means[self.first_seasonal - 1]
+        for at_place, lately, last_cycle, at_last_places in means[self.first_seasonal :].reshape(-1, 4, len(mean)):
+            moved = (self._moved(at_place, mean, last_cycle), self._moved(at_place, at_last_places, levels))
+            found.append(np.array([at_place, lately, *moved]))
+        return np.concatenate(found)
+
+    def usual(self, entry: int, figure: int, forecast: int, expected: float) -> tuple[float, ...]:
+        """`expected`, carried over to each place of the longest cycle if the forecast follows the calendar."""
+        unit = TRIALS if self.figures.is_rate[figure] else 1.0
+        if forecast < self.first_seasonal:
+            return (expected * unit,)
+        cycle = self.history.times.cycles[(forecast - self.first_seasonal) // 4]
+        window, places = (
+            slice(max(entry - self.history.times.baseline, 0), entry),
+            self.history.calendar.periods % cycle,
+        )
+        totals, weights = (
+            np.bincount(places[window], values[window, figure], cycle) for values in (self.totals, self.figures.weights)
+        )
+        pull = weights.mean() / 1000
+        means = (totals + pull * totals.sum() / weights.sum()) / (weights + pull)
+        own = means[places[entry]]
+        if self.figures.is_share[figure]:
+            return tuple((np.minimum(expected * (means + 1e-30) / (own + 1e-30), 1) * unit).tolist())
+        return tuple((expected + means - own).tolist())
+
+    def _kernels(self, entry: int, window: slice) -> Floats:
+        periods, recent = self.history.calendar.periods, slice(self.history.times.baseline - entry + window.start, None)
+        kernels = [*self._levels[:, recent]]
+        for cycle, fading, is_last_cycle in self._cycles:
+            places = periods[window] % cycle
+            is_alike = places == periods[entry] % cycle
+            # The latest batches' own places, weighted as the quickest forecast weighs those batches.
+            like_latest = np.bincount(places, self._levels[-1, recent], cycle)[places]
+            kernels += [is_alike, is_alike * fading[recent], is_last_cycle[recent], like_latest]
+        return np.array(kernels) * ~self.history.calendar.has_holiday[window]
+
+    def _moved(self, values: Floats, before: Floats, after: Floats) -> Floats:
+        """`values`, moved as the level has: by a factor on a share's odds, and by a difference otherwise."""
+        moved, shares = values + after - before, self.figures.shares
+        odds = np.prod(
+            [(v[shares] / (1 + TINY - v[shares])) ** p for v, p in ((values, 1), (after, 1), (before, -1))], 0
+        )
+        moved[shares] = odds / (1 + odds)
+        return moved

@@ -1,0 +1,292 @@
+"""The one scorer: how far each figure lies from its best forecast, given how far earlier batches did."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from quartiles.core.findings import Incident
+from quartiles.core.record import Floats, Record
+from quartiles.monitor.figures import Figures
+from quartiles.monitor.forecasting import Forecaster
+from quartiles.monitor.series import TINY, TRIALS, deviations
+
+Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
+#: The mean of the square root of a standard normal variable's size.
+ROOT_MEAN = 0.822
+#: Only figures this many rough standard deviations off are looked at closely.
+SCREEN = 2.5
+#: The errors of this many entries are kept, which bounds the memory.
+KEPT = 1024
+
+
+@dataclass(frozen=True)
+class Span:
+    """An incident's entries. `end` is past the record while it is open."""
+
+    start: int
+    end: int
+    topics: tuple[str, ...]
+    is_resolved: bool
+
+
+@dataclass(frozen=True)
+class Scores:
+    """By figure, for one batch."""
+
+    values: Floats
+    weights: Floats
+    #: The best forecast's number and value.
+    forecasts: Places
+    expected: Floats
+    #: The standard deviation of an ordinary error, relative to sampling, and this batch's error in those units.
+    dispersion: Floats
+    deviations: Floats
+    #: The evidence, as a multiple of what it takes to alert.
+    scores: Floats
+
+
+class Scorer:
+    def __init__(self, figures: Figures, false_alarm_rate: float) -> None:
+        self.figures, self.history, self.rate = figures, figures.history, false_alarm_rate
+        self.constants, self.times, self.forecaster = self.history.constants, self.history.times, Forecaster(figures)
+        self.size = min(KEPT, len(figures.values))
+        shape = (self.size, self.forecaster.count, len(figures.items))
+        # Rings, by entry: each forecast's value and error, and whether an incident disturbed the figure.
+        self.expected, self.errors = np.zeros(shape, dtype=np.float32), np.zeros(shape, dtype=np.float32)
+        self.is_disturbed = np.zeros(shape[::2], dtype=bool)
+        self.stored = np.full(self.size, -1)
+        self.spans: frozenset[Span] = frozenset()
+        #: The entry that `losses` is for, and the sum and number of each forecast's past losses.
+        self.summed, self.losses, self.counts = -1, np.zeros(shape[1:]), np.zeros(shape[2])
+        self.handicaps = np.full((shape[1], 1), self.constants.handicap)
+        self.handicaps[0] = 1.0 if self.history.policy.every else np.inf
+        self._latest: tuple[int, Floats] = (-1, np.zeros(0))
+
+    def score(self, entry: int, incidents: Sequence[Incident], recount: Record | None) -> Scores:
+        self._learn(entry, incidents)
+        figures, (values, weights) = self.figures, self.figures.of(entry, recount)
+        forecasts = ((self.losses + TINY) * self.handicaps).argmin(axis=0)
+        chosen = (forecasts, np.arange(len(forecasts)))
+        expected = self._forecasts(entry)[chosen]
+        errors = self._errors(values, weights, expected)
+        is_judged = (weights > 0) & ~np.isnan(expected) & (figures.is_share | (self.counts >= self.times.warm_up))
+        # The sampling variance of a share, in rows.
+        variance = np.where(figures.is_share, weights * expected * (1 - expected), weights)
+
+        rough = (self.losses[chosen] / np.maximum(self.counts, 1) / ROOT_MEAN) ** 2
+        floor = self._least_dispersion(variance)
+        dispersion, scores = np.maximum(rough, floor), np.zeros(len(values))
+        is_stopped = figures.is_rate & (values == 0) & (variance > 0.2)
+        close = np.flatnonzero(is_judged & ((np.abs(errors) > SCREEN * dispersion) | is_stopped))
+        close = close[self._is_large(close, values[close], weights[close], expected[close]) | is_stopped[close]]
+        if len(close):
+            tests = is_judged & (~figures.is_share | (variance >= self.constants.cluster_rows))
+            limits = self._limits(close, tests)
+            past = Past(self, entry, close, forecasts[close])
+            dispersion[close] = past.dispersion(dispersion[close], floor[close], variance[close], weights[close])
+            bar = np.maximum(limits * dispersion[close], self.constants.record_factor * past.second_largest())
+            scores[close] = np.maximum(np.abs(errors[close]) - past.echo(np.sign(errors[close])), 0) / bar
+            stopped = past.absence(variance[close], dispersion[close]) * is_stopped[close] / limits
+            scores[close] = np.maximum(scores[close], stopped)
+        if self.history.calendar.has_holiday[entry]:
+            scores = scores / self.constants.holiday_factor * ~(figures.is_size & bool(self.times.cycles))
+        found = np.where(is_judged, errors / dispersion, 0)
+        return Scores(values, weights, forecasts, expected, dispersion, found, scores)
+
+    def ordinary_entries(self, entry: int) -> Places:
+        """The latest entries before this one that have its version and rows, outside incidents if there are any."""
+        record, entries = self.history.record, np.arange(max(entry - self.times.baseline, 0), entry)
+        entries = entries[(record.versions[entries] == record.versions[entry]) & (record.rows[entries] > 0)]
+        is_ordinary = np.ones(len(entries), dtype=bool)
+        for span in self.spans:
+            is_ordinary &= (entries < span.start) | (entries >= span.end)
+        return (entries[is_ordinary] if is_ordinary.any() else entries)[-self.times.drift :]
+
+    def _errors(self, values: Floats, weights: Floats, expected: Floats) -> Floats:
+        """In standard deviations of sampling for a share, and in those of one row otherwise."""
+        errors, shares = (values - expected) * np.sqrt(weights), self.figures.shares
+        errors[..., shares] = deviations(values[shares], expected[..., shares], weights[shares])
+        return errors
+
+    def _least_dispersion(self, variance: Floats) -> Floats:
+        """Large counts can be steadier than sampling, as where each country sends one row. Small ones are not."""
+        constants = self.constants
+        least = constants.least_dispersion if self.history.policy.every else constants.least_entity_dispersion
+        sparse = np.clip(1 / np.sqrt(np.abs(variance) + TINY), least, 1)
+        return np.where(self.figures.is_share, np.nan_to_num(sparse, nan=1.0), constants.least_spread * least)
+
+    def _is_large(self, places: Places, values: Floats, weights: Floats, expected: Floats) -> Mask:
+        """Whether each change is in the direction that alerts, and large enough to matter."""
+        figures, change = self.figures, values - expected
+        least = figures.least_change[places]
+        smaller = np.minimum(np.minimum(values, expected), 1 - np.maximum(values, expected))
+        is_large = np.abs(change) >= np.where(figures.is_share[places], (least - 1) * smaller, least)
+        is_large &= np.abs(change) * weights >= figures.least_rows[places]
+        # Slices come and go. One that has had hardly any rows has no usual size.
+        is_large &= ~(figures.is_size & figures.is_sliced)[places] | (expected * weights >= 1)
+        return is_large & (change * figures.side[places] >= 0)
+
+    def _limits(self, places: Places, tests: Mask) -> Floats:
+        """In standard deviations. Whole batches and slices each get half of the false alarm rate."""
+        sliced, counts = self.figures.is_sliced, self.counts[places]
+        numbers = np.where(sliced[places], (tests & sliced).sum(), (tests & ~sliced).sum())
+        freedom = np.where(counts < self.times.warm_up, np.inf, np.minimum(counts, self.constants.tail_freedom))
+        chances = self.rate / 4 / np.maximum(numbers, 10)
+        return np.array([_limit(*pair) for pair in zip(freedom.tolist(), chances.tolist(), strict=True)])
+
+    def _learn(self, entry: int, incidents: Sequence[Incident]) -> None:
+        """Bring the errors and losses up to `entry`, and forget those that other incidents gave."""
+        spans = frozenset(self._span(incident) for incident in incidents if incident.finding.topics)
+        if changed := spans ^ self.spans:
+            starts = [(span.start, span.topics) for span in changed]
+            first = min(s.end if starts.count((s.start, s.topics)) > 1 else s.start for s in changed)
+            self.stored[self.stored >= first] = -1
+            self.spans, self._latest = spans, (-1, np.zeros(0))
+            self.summed = self.summed if self.summed <= first else -1
+        window = np.arange(max(entry - self.times.errors, 0), entry)
+        if 0 <= self.summed == entry - 1 and entry > self.times.errors:
+            self._add_losses(window[:1] - 1, -1)
+        for earlier in window[self.stored[window % self.size] != window].tolist():
+            self._store(earlier)
+        if not 0 <= self.summed == entry - 1 and self.summed != entry:
+            self.losses[:], self.counts[:] = 0, 0
+            self._add_losses(window, 1)
+        elif self.summed != entry:
+            self._add_losses(window[-1:], 1)
+        self.summed = entry
+
+    def _span(self, incident: Incident) -> Span:
+        batches = self.history.record.batches
+        start = bisect_left(batches, incident.opened) if incident.opened >= batches[0] else -len(batches)
+        is_resolved = incident.ended is not None and not incident.is_accepted
+        end = bisect_left(batches, incident.ended) if incident.ended else len(batches)
+        if incident.is_accepted:
+            end += self.times.settling
+        return Span(start, end, incident.finding.topics, is_resolved)
+
+    def _store(self, entry: int) -> None:
+        slot, expected, weights = entry % self.size, self._forecasts(entry), self.figures.weights[entry]
+        errors = self._errors(self.figures.values[entry], weights, expected)
+        is_known = (weights > 0) & ~self.history.calendar.has_holiday[entry]
+        self.expected[slot], self.errors[slot] = expected, np.where(is_known, errors, np.nan)
+        self.stored[slot], self.is_disturbed[slot] = entry, False
+        for span in self.spans:
+            if span.start <= entry < min(span.end, span.start + 2 * self.times.settling):
+                self.is_disturbed[slot] |= self._disturbed(span, entry)
+
+    def _disturbed(self, span: Span, entry: int) -> Mask | bool:
+        """The batch that opens an alert may be off in any way. Later ones are ordinary but for its topics."""
+        return entry == span.start or self.figures.disturbed_by(span.topics)
+
+    def _add_losses(self, entries: Places, sign: int) -> None:
+        """The loss is the square root of an error's size, so that a few large ones do not choose the forecast."""
+        errors = self.errors[entries % self.size]
+        is_ordinary = ~self.is_disturbed[entries % self.size] & ~np.isnan(errors[:, 0])
+        # Rounded losses add up exactly, and so the same in any order.
+        losses = np.where(is_ordinary[:, None], np.rint(np.sqrt(np.abs(errors)) * 2**16), 0)
+        self.losses += sign * losses.sum(axis=0, dtype=float) / 2**16
+        self.counts += sign * is_ordinary.sum(axis=0)
+
+    def _forecasts(self, entry: int) -> Floats:
+        if self._latest[0] != entry:
+            self._latest = (entry, self.forecaster.forecasts(entry, self._usable(entry)))
+        return self._latest[1]
+
+    def _usable(self, entry: int) -> Mask | None:
+        """The baseline leaves out the incidents that were resolved by then, and what other boundaries measured."""
+        first, versions = max(entry - self.times.baseline, 0), self.history.record.versions
+        spans = [span for span in self.spans if span.is_resolved and first < span.end <= entry]
+        is_other = versions[first:entry] != versions[entry]
+        if not spans and not is_other.any():
+            return None
+        is_usable = np.ones((entry - first, len(self.figures.items)), dtype=bool)
+        is_usable[is_other] = ~self.figures.needs_version
+        for span in spans:
+            is_usable[max(span.start - first, 0) : span.end - first] &= ~self.figures.disturbed_by(span.topics)
+            if first <= span.start < span.end:
+                is_usable[span.start - first] = False
+        return is_usable
+
+
+class Past:
+    """The earlier errors of a few figures, each by its best forecast. Arrays go by entry and figure."""
+
+    def __init__(self, scorer: Scorer, entry: int, places: Places, forecasts: Places) -> None:
+        self.scorer, self.entry, self.places, self.constants = scorer, entry, places, scorer.constants
+        self.entries = np.arange(max(entry - scorer.times.errors, 0), entry)
+        slots, figures = self.entries[:, None] % scorer.size, scorer.figures
+        errors, expected = (ring[slots, forecasts, places].astype(float) for ring in (scorer.errors, scorer.expected))
+        self.errors, self.is_known = np.nan_to_num(errors), ~np.isnan(errors)
+        self.is_ordinary = self.is_known & ~scorer.is_disturbed[slots, places]
+        self.is_share, weights = figures.is_share[places], figures.weights[self.entries[:, None], places]
+        self.variance = np.nan_to_num(np.where(self.is_share, weights * expected * (1 - expected), weights))
+
+    def dispersion(self, rough: Floats, floor: Floats, variance: Floats, weights: Floats) -> Floats:
+        """The root mean square of the errors. Clipping lets neither a missed fault nor an incident blunt it."""
+        counts = self.is_ordinary.sum(axis=0)
+        clips = np.where(self.is_ordinary, self.constants.clip, self.constants.incident_clip)
+        for _ in range(2):
+            squares = np.minimum(np.abs(self.errors), clips * rough) ** 2
+            rough = np.maximum(np.sqrt(squares.sum(axis=0) / np.maximum(self.is_known.sum(axis=0), 1)), floor)
+        # Variation between batches is relative, so it weighs more on a figure with more rows than usual.
+        usual = (self.variance * self.is_ordinary).sum(axis=0) / np.maximum(counts, 1)
+        growth = np.maximum((variance + 1) / (usual + 1), 1)
+        sampling = np.where(self.is_share, np.minimum(rough, 1) ** 2, rough**2 / 2)
+        dispersion = np.sqrt(sampling + (rough**2 - sampling) * growth)
+        rows = np.where(weights > TRIALS / 1000, variance, weights)
+        blatant = np.sqrt(np.maximum(rows / self.constants.warm_up_rows, 1))
+        return np.where(counts < self.scorer.times.warm_up, np.maximum(dispersion * (counts > 1), blatant), dispersion)
+
+    def second_largest(self) -> Floats:
+        sizes = np.vstack([np.abs(self.errors) * self.is_ordinary, np.zeros((2, len(self.places)))])
+        return np.partition(sizes, -2, axis=0)[-2]
+
+    def echo(self, signs: Floats) -> Floats:
+        """How large an error in this direction is old news: an unresolved incident's, or a rhythm's."""
+        errors = np.vstack([np.maximum(self.errors * signs, 0), np.zeros(len(signs))])
+        first, scorer = self.entry - len(self.entries), self.scorer
+
+        def at(entries: Places) -> Floats:
+            return errors[np.where(entries >= first, entries - first, -1)]
+
+        echoes = [np.zeros(len(signs))]
+        for span in scorer.spans:
+            if span.start < self.entry < span.end:
+                echoes.append(
+                    at(np.arange(max(span.start, self.entry - scorer.times.settling), self.entry)).max(axis=0)
+                )
+        # A rhythm showed at the last two such places in the calendar, and not between them.
+        weekly = [self.entry - cycle * np.array([1, 2]) for cycle in scorer.times.cycles]
+        peers = np.vstack([*weekly, scorer.history.calendar.monthly_peers[self.entry, :, :2]])
+        rhythms = at(peers).min(axis=1) - at(peers.sum(axis=1) // 2)
+        echoes.append((rhythms * (rhythms > np.abs(self.errors).mean(axis=0) * SCREEN)).max(axis=0))
+        return self.constants.echo * np.max(echoes, axis=0)
+
+    def absence(self, expected: Floats, dispersion: Floats) -> Floats:
+        """For counts that are 0, the evidence in all the empty batches in a row, in standard deviations.
+
+        An empty batch is blatant where batches that were expected to be as large have never been empty.
+        """
+        is_empty = self.scorer.figures.values[self.entries[:, None], self.places] == 0
+        in_run = np.logical_and.accumulate((is_empty | ~self.is_known)[::-1], axis=0)[::-1]
+        missed = expected + (self.variance * in_run * self.is_known).sum(axis=0)
+        is_alike = self.is_known & (self.variance >= expected / 2)
+        is_peer = np.isin(self.entry - self.entries, max(self.scorer.times.cycles, default=0) * np.array([1, 2]))
+        was_empty = (is_alike & is_empty & (self.is_ordinary | in_run)).any(axis=0)
+        is_habit = (is_empty & ~in_run)[is_peer].sum(axis=0) == 2
+        is_blatant = ~was_empty & (is_alike.sum(axis=0) >= 2) & (expected >= 3)
+        evidence = np.sqrt(2 * missed) / np.maximum(dispersion, 1)
+        is_whole = ~self.scorer.figures.is_sliced[self.places]
+        is_open = (in_run & self.is_known & ~self.is_ordinary).any(axis=0)
+        return np.where(is_habit | is_open, 0, np.where(is_blatant & is_whole, np.maximum(evidence, 20), evidence))
+
+
+@cache
+def _limit(freedom: float, chance: float) -> float:
+    return float(-stdtrit(freedom, chance))
