@@ -73,3 +73,19 @@ def test_watched_patterns():
     ]
     with pytest.raises(ValueError, match="not a pattern with a limit"):
         watch_entry("Q4F=0.5")
+
+
+def test_the_calendar_and_the_slices_reach_the_monitor(command, orders, write):
+    frame = pd.read_csv(orders, parse_dates=["ordered_at"])
+    frame = frame.assign(weekday=frame["ordered_at"].dt.day_of_week, price=frame["items"] % 2 + 0.5)
+    path = write(frame.to_csv(index=False))
+    options = ["--by", "amount", "--time", "ordered_at", "--json"]
+    picked = command("replay", path, *options, "--time-zone", "America/Denver", "--holidays", "US,2024-02-14")
+    assert picked["slices"] == ["country", "plan", "items"]
+    assert (picked["fit"]["from"], picked["batches"][-1]["batch"]) == ("2023-12-31", "2024-02-29")
+    assert "unfinished" in picked["batches"][-1]["note"]
+    assert max(len(line) for b in picked["batches"] for a in b["alerts"] for line in a["sql"].splitlines()) < 250
+    weekly = command(
+        "replay", path, *options, "--slices", "", "--every", "week", "--warmup", 4, "--week-start", "Sunday"
+    )
+    assert (weekly["slices"], weekly["batches"][0]["batch"]) == ([], "2024-01-28")

@@ -61,8 +61,9 @@ def reading(
     `others` are more columns to read, as text. A `slices` of None is picked.
     The user is told what they should know about the reading.
     """
-    from quartiles.files.reading import TABLE, read_file, sample_query
-    from quartiles.pipeline.picking import SAMPLE_ROWS, picked_slices
+    from quartiles.files.reading import TABLE, read_file
+    from quartiles.pipeline.picking import picked_slices
+    from quartiles.warehouse.interface import ROW_NUMBER
     from quartiles.warehouse.local import open_local
 
     with ExitStack() as stack:
@@ -76,17 +77,21 @@ def reading(
             stack.callback(signal.signal, number, signal.signal(number, stop))
         warehouse = stack.enter_context(open_local())
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="quartiles-")))
-        settings, is_picking = ReadSettings(**options), definition.get("slices", ()) is None
-        source = read_file(warehouse.database, path, column_roles(definition, others), settings, folder)
-        if is_picking:
-            slices = picked_slices(warehouse, sample_query(source, definition["time"], SAMPLE_ROWS), definition)
-            definition = {**definition, "slices": slices}
+        definition = dict(definition)
+
+        def pick(rows: str) -> list[str]:
+            slices = definition["slices"] = picked_slices(warehouse, rows, definition)
             if slices:
                 note(f"Picked the slices {', '.join(slices)}. Give --slices for others, or --slices '' for none.")
-                source = read_file(warehouse.database, path, column_roles(definition), settings, folder)
+            return slices
+
+        roles, is_picking = column_roles(definition, others), definition.get("slices", ()) is None
+        source = read_file(
+            warehouse.database, path, roles, ReadSettings(**options), folder, pick if is_picking else None
+        )
         for text in source.notes:
             note(text)
-        warehouse.define(NAME, TABLE, **definition, columns=[source.row_number])
+        warehouse.define(NAME, TABLE, **definition, columns=[ROW_NUMBER])
         yield warehouse, source
 
 

@@ -6,7 +6,7 @@ drops everything after an unclosed quote.
 """
 
 import csv
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from quartiles.files import layout
 from quartiles.files.settings import ReadSettings, folded
 from quartiles.files.sql import column_types, file_name, first_row, listed, quote, reason, string, unused_name
 
-#: The table that `load_cells` makes: the wanted columns, in the file's order.
+#: The table that `load_cells` makes: the wanted columns or all of them, in the file's order.
 CELLS = "cells"
 PARQUET_ENDINGS = (".parquet", ".pq")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -44,7 +44,12 @@ class Cells:
 
 
 def load_cells(
-    database: duckdb.DuckDBPyConnection, path: Path, wanted: Collection[str], settings: ReadSettings, scratch: Path
+    database: duckdb.DuckDBPyConnection,
+    path: Path,
+    wanted: Collection[str],
+    settings: ReadSettings,
+    scratch: Path,
+    keeps_all: bool,
 ) -> Cells:
     if not path.is_file():
         raise InputError(f"{path} is not a regular file." if path.exists() else f"{path} does not exist.")
@@ -53,9 +58,9 @@ def load_cells(
             query = f"read_parquet({file_name(path)}, hive_partitioning = false)"
             names = list(column_types(database, query))
             found = _find_columns(path, names, names, wanted)
-            _load(database, query, found)
+            _load(database, query, names if keeps_all else found.values())
             return Cells(names, found, query, query)
-        return _load_text(database, path, wanted, settings, scratch / "table.csv")
+        return _load_text(database, path, wanted, settings, scratch / "table.csv", keeps_all)
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not in the encoding {settings.encoding}. Give its own with --encoding: cp1252 for "
@@ -66,7 +71,12 @@ def load_cells(
 
 
 def _load_text(
-    database: duckdb.DuckDBPyConnection, path: Path, wanted: Collection[str], settings: ReadSettings, copy: Path
+    database: duckdb.DuckDBPyConnection,
+    path: Path,
+    wanted: Collection[str],
+    settings: ReadSettings,
+    copy: Path,
+    keeps_all: bool,
 ) -> Cells:
     sheets = layout.sheets(path, settings.sheet) if path.suffix.lower() in WORKBOOK_ENDINGS else {}
     heads = {name: layout.sheet_rows(rows) for name, rows in sheets.items()} or layout.text_heads(path, settings)
@@ -78,10 +88,11 @@ def _load_text(
     for number, cell in enumerate(header.cells, 1):
         names.append(unused_name(cell.strip() or f"column{number}", names))
     found = _find_columns(path, header.cells, names, wanted)
+    kept = names if keeps_all else list(found.values())
 
     if not sheets and not header.above and settings.encoding == "utf-8":
         query = _read_csv(path, header.place, names, "header = true")
-        if _loads_as_regular(database, query, names, found):
+        if _loads_as_regular(database, query, names, kept):
             return Cells(names, found, query, query)
 
     if sheets:
@@ -94,24 +105,25 @@ def _load_text(
     if len(sheets) > 1:
         notes.append(f"Read the sheet {header.place!r}, one of {len(sheets)}. Give --sheet to read another.")
     query = _read_csv(copy, ",", names, "header = true")
-    count = _load(database, query, found)
+    count = _load(database, query, kept)
     standalone = quote(header.place) if sheets else _lenient_query(path, settings.encoding, header, names, count)
     return Cells(names, found, query, standalone, tuple(notes))
 
 
-def _load(database: duckdb.DuckDBPyConnection, query: str, found: Mapping[str, str], *more: str) -> int:
-    columns = ", ".join([*map(quote, found.values()), *more])
+def _load(database: duckdb.DuckDBPyConnection, query: str, kept: Iterable[str], *more: str) -> int:
+    columns = ", ".join([*map(quote, kept), *more])
     return first_row(database, f"create or replace table {CELLS} as select {columns} from {query}")[0]
 
 
 def _loads_as_regular(
-    database: duckdb.DuckDBPyConnection, query: str, names: Sequence[str], found: Mapping[str, str]
+    database: duckdb.DuckDBPyConnection, query: str, names: Sequence[str], kept: Sequence[str]
 ) -> bool:
     """Load the file as it is, and say whether that will do: every row is whole, and none could be a note."""
     filled = unused_name("filled_cells", names)
-    count = "list_sum([" + ", ".join(f"cast(trim({quote(name)}) <> '' as integer)" for name in names) + "])"
+    tests = [f"coalesce(trim({quote(name)}) <> '', false)" for name in names]
+    count = f"case when {tests[0]} and {tests[-1]} then 2 else list_sum([{', '.join(tests)}]::int[]) end"
     with suppress(duckdb.InvalidInputException):
-        rows = _load(database, query, found, f"coalesce({count}, 0) as {filled}")
+        rows = _load(database, query, kept, f"{count} as {filled}")
         is_odd = f"{filled} = 0 or ({filled} = 1 and rowid >= {rows - layout.EDGE_ROWS})"
         return len(names) == 1 or not first_row(database, f"select 1 from {CELLS} where {is_odd} limit 1")
     return False

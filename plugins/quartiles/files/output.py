@@ -9,6 +9,7 @@ from quartiles.errors import InputError
 from quartiles.files.cells import PARQUET_ENDINGS
 from quartiles.files.reading import Source
 from quartiles.files.sql import column_types, quote, reason, string
+from quartiles.warehouse.interface import ROW_NUMBER
 from quartiles.warehouse.local import LocalWarehouse
 from quartiles.writing import replacing
 
@@ -45,7 +46,7 @@ def write_tagged(
         markers, names = (string(" ".join(words)) for words in (segment_of, segment_of.values()))
         segments = f"select unnest(split({markers}, ' ')) as marker, unnest(split({names}, ' ')) as segment"
         tags += f" join ({segments}) using (marker)"
-    tags = f"(select {', '.join(added)} from {tags} order by {source.row_number})"
+    tags = f"(select {', '.join(added)} from {tags} order by {ROW_NUMBER})"
     rows = f"select {', '.join(carried)}, tags.* from {source.cells} as source positional join {tags} as tags"
 
     is_from_text = source.path.suffix.lower() not in PARQUET_ENDINGS

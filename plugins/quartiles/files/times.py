@@ -7,7 +7,7 @@ from quartiles.files.sql import first_row, string, strings
 _DATE, _CLOCK = r"\d{4}[-/]\d\d?[-/]\d\d?", r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
 _ZONELESS = f"{_DATE}({_CLOCK})?"
 _ISO = rf"{_DATE}({_CLOCK}( ?(Z|UTC|[+-]\d\d(:?\d\d)?))?)?"
-_ZONED = r":.*(Z|UTC|[+-][\d:]+)$"
+_OFFSET = r":.*[+-][\d:]+$"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 #: `%y` comes first, because `%Y` would read 24 as a year of the first century.
 _YEARS = ("%y", "%Y")
@@ -46,15 +46,15 @@ def time_readings(database: DuckDBPyConnection, texts: str, text: str, date_form
         return {date_format: f"({parsed} at time zone 'UTC')" if "%z" in date_format.lower() else parsed}
 
     is_iso = f"regexp_full_match(text, {string(_ISO)})"
-    has_zones, has_others = first_row(
+    has_offsets, has_others = first_row(
         database,
-        f"select bool_or({is_iso}), bool_or(not {is_iso}) from ({texts}) "
+        f"select bool_or({is_iso} and regexp_matches(text, '{_OFFSET}')), bool_or(not {is_iso}) from ({texts}) "
         f"where not regexp_full_match(text, {string(_ZONELESS)})",
     )
     iso = f"try_cast({text} as timestamp)"
-    if has_zones:
+    if has_offsets:
         zoned = f"try_cast(regexp_replace({text}, ' ([+-])', '\\1') as timestamptz) at time zone 'UTC'"
-        iso = f"case when regexp_matches({text}, '{_ZONED}') then {zoned} else {iso} end"
+        iso = f"case when regexp_matches({text}, '{_OFFSET}') then {zoned} else {iso} end"
     if not has_others:
         return {"year-first": iso}
 

@@ -14,6 +14,9 @@ from quartiles.files.settings import ReadSettings, Role
 from quartiles.files.sql import first_row, quote, reason, string, strings
 from quartiles.files.times import as_duration, time_readings
 
+#: The distinct cells of the column that is being read, with the `_ROWS` of each and the `_FIRST` of them.
+_SPELLINGS, _ROWS, _FIRST = "spellings", "quartiles_rows", "quartiles_first_row"
+
 
 @dataclass(frozen=True)
 class TextColumn:
@@ -37,18 +40,22 @@ class TextColumn:
     @cached_property
     def _trimmed(self) -> str:
         cell = quote(self.name)
-        has_spaces = first_row(self.database, f"select 1 from {CELLS} where {cell} <> trim({cell}) limit 1")
+        has_spaces = first_row(self.database, f"select 1 from {_SPELLINGS} where {cell} <> trim({cell}) limit 1")
         return f"trim({cell})" if has_spaces else cell
 
     @cached_property
     def _missing_words(self) -> dict[str, int]:
         """The rows of each spelling of a missing value that the column has."""
         is_missing = f"{self._trimmed} in ({strings(('', *self.settings.missing))})"
-        query = f"select {self._trimmed}, count(*) from {CELLS} where {is_missing} group by 1 order by 1"
+        query = f"select {self._trimmed}, sum({_ROWS}) from {_SPELLINGS} where {is_missing} group by 1 order by 1"
         return dict(self.database.execute(query).fetchall())
 
     def value(self, role: Role) -> str:
         """SQL for the column's values."""
+        self.database.execute(
+            f"create or replace table {_SPELLINGS} as "
+            f"select {quote(self.name)}, count(*) as {_ROWS}, min(rowid) + 1 as {_FIRST} from {CELLS} group by 1"
+        )
         if role == "text":  # Among categories, NA could be North America.
             self.notes.extend(
                 f"{self.title} has {word!r} in {count:,} of its rows, read as missing. To keep it, give --missing ''."
@@ -59,9 +66,7 @@ class TextColumn:
         if role == "time":
             return self._times()
         number = plain_number(self.text, self.settings)
-        numbers, filled = first_row(
-            self.database, f"select count({as_double(number)}), count({self.text}) from {CELLS}"
-        )
+        numbers, filled = self._count(as_double(number)), self._count(self.text)
         if numbers == filled:
             return self._numbers(number)
         if read := self._with_unit(filled) or self._durations():
@@ -71,7 +76,7 @@ class TextColumn:
         return self._times(otherwise=as_double(number))
 
     def _numbers(self, number: str) -> str:
-        if type_ := number_type(self.database, f"select {number} as text from {CELLS}"):
+        if type_ := number_type(self.database, f"select {number} as text from {_SPELLINGS}"):
             return f"cast({number} as {type_})"
         raise InputError(
             f"{self.title} has long numbers that only an exact type keeps apart, beside an infinity or with over "
@@ -81,7 +86,7 @@ class TextColumn:
     def _with_unit(self, filled: int) -> str | None:
         """The column's numbers, if most of its cells are a number with a unit."""
         digits, unit = without_unit(self.text)
-        query = f"select {unit}, count(*) from {CELLS} group by 1 order by 2 desc, 1"
+        query = f"select {unit}, sum({_ROWS}) from {_SPELLINGS} group by 1 order by 2 desc, 1"
         units = {name: rows for name, rows in self.database.execute(query).fetchall() if name is not None}
         if sum(units.values()) * 2 < filled or (len(units) > 1 and self._has_durations):
             return None
@@ -99,8 +104,7 @@ class TextColumn:
 
     @cached_property
     def _has_durations(self) -> bool:
-        sample = f"(select * from {CELLS} where {self.text} is not null limit 1000)"
-        return first_row(self.database, f"select count({as_duration(self.text)}) * 2 > count(*) from {sample}")[0]
+        return self._count(as_duration(self.text)) * 2 > self._count(self.text)
 
     def _durations(self) -> str | None:
         if not self._has_durations:
@@ -117,35 +121,33 @@ class TextColumn:
 
     def _times(self, otherwise: str | None = None) -> str:
         """`otherwise` reads the column as numbers, which is what it was meant to hold if it has no time at all."""
-        texts = f"select {self.text} as text from {CELLS}"
+        texts = f"select {self.text} as text from {_SPELLINGS}"
         try:
             readings = time_readings(self.database, texts, self.text, self.settings.date_format)
-            scores = {
-                order: first_row(
-                    self.database,
-                    f"select count(time), count(text), bool_and(time = cast(time as date)) "
-                    f"from (select {self.text} as text, {reading} as time from {CELLS})",
-                )
-                for order, reading in readings.items()
-            }
+            scores = {order: self._count(reading) for order, reading in readings.items()}
         except duckdb.Error as error:
             raise InputError(f"--date-format {self.settings.date_format} is not usable: {reason(error)}") from error
-        best, *others = sorted(readings, key=lambda order: -scores[order][0])
-        read, filled, are_dates = scores[best]
+        best, *others = sorted(readings, key=lambda order: -scores[order])
+        read, filled = scores[best], self._count(self.text)
         if otherwise and not read:
             self._check(otherwise, "is neither a number nor a date", self._number_remedy)
         if read < filled:
             self._check(readings[best], "is not a date or time", self._time_remedy)
         for other in others:
-            if scores[other][0] == filled and (found := self._first(f"{readings[best]} <> {readings[other]}")):
+            if scores[other] == filled and (found := self._first(f"{readings[best]} <> {readings[other]}")):
                 raise InputError(
                     f"{self.title} holds dates such as {found[1]!r}, which could be {best} or {other}. "
                     f"Give --date-format {best} or --date-format {other}."
                 )
-        return f"cast({readings[best]} as date)" if are_dates else readings[best]
+        day = f"cast({readings[best]} as date)"
+        return readings[best] if self._first(f"{readings[best]} <> {day}") else day
+
+    def _count(self, value: str) -> int:
+        """The rows in which `value` is not null."""
+        return first_row(self.database, f"select sum({_ROWS}) from {_SPELLINGS} where {value} is not null")[0] or 0
 
     def _first(self, condition: str) -> tuple[int, str]:
-        query = f"select rowid + 1, {self.text} from {CELLS} where {condition} limit 1"
+        query = f"select {_FIRST}, {self.text} from {_SPELLINGS} where {condition} order by 1 limit 1"
         return first_row(self.database, query)
 
     def _check(self, value: str, fault: str, remedy: Callable[[str], str]) -> None:

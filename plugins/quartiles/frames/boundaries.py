@@ -27,8 +27,8 @@ from quartiles.frames.columns import (
 )
 from quartiles.pipeline.segmentation import Segmentation
 from quartiles.warehouse.frames import ALL_GROUPS
+from quartiles.warehouse.interface import ROW_NUMBER
 
-_ROW_NUMBER = "quartiles_row_number"
 _SHOWN_BINS = 60
 
 
@@ -236,7 +236,7 @@ class Boundaries:
             if name in columns and not columns[name].count():  # Such a column's type says nothing.
                 columns[name] = pd.Series(pd.NaT, columns[name].index, "datetime64[us]")
         if stored["group_by"]:  # The join to each group's boundaries does not keep the rows in order.
-            columns[_ROW_NUMBER] = pd.Series(np.arange(len(frame)))
+            columns[ROW_NUMBER] = pd.Series(np.arange(len(frame)))
         with holding(columns, definition | settings) as warehouse:
             warehouse.database.register("pinned", pd.DataFrame(self._pin.rows))
             warehouse.execute(f"create table {NAME}_boundaries as {warehouse.macro('_no_rows', table='boundaries')}")
@@ -262,7 +262,7 @@ def _cut(row: Mapping[str, Any]) -> Any:
 def _distinct_tokens(segmentation: Segmentation, rows: int) -> tuple[np.ndarray, dict[str, list[str]]]:
     """Each row's place among the distinct markers, and for each attribute the tokens of those markers."""
     definition, warehouse = segmentation.definition, segmentation.project
-    also = _ROW_NUMBER if definition.settings["group_by"] else None
+    also = ROW_NUMBER if definition.settings["group_by"] else None
     query = warehouse.macro(
         "_marker_numbers", given=definition.given, boundaries=definition.relation("boundaries"), also=also
     )

@@ -21,6 +21,7 @@ from quartiles.frames.columns import (
 )
 from quartiles.pipeline.picking import SAMPLE_ROWS, picked_slices
 from quartiles.pipeline.replaying import replay_history
+from quartiles.warehouse.interface import ROW_NUMBER
 
 _COLUMNS = (
     *("batch", "id", "kind", "severity", "status", "label", "where", "group", "pattern", "observed", "expected"),
@@ -105,4 +106,4 @@ def _picked(frame: pd.DataFrame, definition: Mapping[str, Any]) -> list[str]:
     columns = source_columns(sample, definition)
     others = needed_columns(sample, [name for name in names if name.lower() not in map(str.lower, columns)])
     with holding(columns | {name: column.astype("string") for name, column in others.items()}, definition) as warehouse:
-        return picked_slices(warehouse, f"select * from {NAME}", definition)
+        return picked_slices(warehouse, f"select row_number() over () as {ROW_NUMBER}, * from {NAME}", definition)

@@ -1,21 +1,25 @@
 """Choosing a replay's slices, when the user names none."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from quartiles.core.attributes import spelled_out
 from quartiles.monitor.slices import Candidate, pick_slices
+from quartiles.warehouse.interface import ROW_NUMBER
 from quartiles.warehouse.local import LocalWarehouse, Relation
 
 #: About this many rows are looked at.
-SAMPLE_ROWS = 50_000
+SAMPLE_ROWS = 20_000
 _SAMPLE = Relation("slice_sample")
 #: A column follows the time if the batch explains more than this share of its variation.
 _MOST_EXPLAINED = 0.5
 
 
-def picked_slices(warehouse: LocalWarehouse, sample: str, definition: Mapping[str, Any]) -> list[str]:
-    """`sample` is a query for some of the source's rows, with its time column and all that could be slices."""
+def picked_slices(warehouse: LocalWarehouse, rows: str, definition: Mapping[str, Any]) -> list[str]:
+    """`rows` is a query for the source's `ROW_NUMBER`, its time column, and every column that could be a slice."""
+    one_in = math.ceil(warehouse.query(f"select count(*) from ({rows})").to_numpy().item() / SAMPLE_ROWS)
+    sample = f"select * exclude ({ROW_NUMBER}) from ({rows}) where hash({ROW_NUMBER}) % {one_in} = 0"
     warehouse.execute(f"create or replace table {_SAMPLE} as {sample}")
     given = {
         **definition,
@@ -37,17 +41,18 @@ def _candidates(warehouse: LocalWarehouse, names: Sequence[str]) -> list[Candida
     """The columns that hold neither fractions nor dates. A file's are all text, so the values have to tell."""
     if not names:
         return []
-    texts = (f"nullif(trim(cast({Relation(name)} as varchar)), '')" for name in names)
+    texts = (f"trim(cast({Relation(name)} as varchar))" for name in names)
     figures = warehouse.query(
         rf"""
         with cells as (
           select unnest(range({len(names)})) as place, unnest([{", ".join(texts)}]) as text from {_SAMPLE}
         ),
-        distinct_cells as (select place, text, count(*) as row_count from cells where text is not null group by all)
+        distinct_cells as (select place, text, count(*) as row_count from cells group by all)
         select
           place, sum(row_count), count(*), max(length(text)),
           avg(regexp_full_match(text, '-?\d+(\.0)?')::int) > 0.5 as is_number
         from distinct_cells
+        where text <> ''
         group by place
         having avg(regexp_full_match(text, '\W*\d+[-/.,:](0\d|[1-9])[\d\WT]*|[\[{{].*')::int) <= 0.2
         order by place

@@ -9,6 +9,8 @@ import pandas as pd
 
 PACKAGE = "quartiles"
 LOCK_WAIT_SECONDS = 300.0
+#: The column that numbers the rows of a file or a data frame, from 0.
+ROW_NUMBER = "quartiles_row_number"
 
 
 class Warehouse(Protocol):
