@@ -31,7 +31,9 @@ def forking_command():
         address, command = f"{folder}/socket", Path(folder, "quartiles")
         command.write_text(_CLIENT.format(python=sys.executable, address=address))
         command.chmod(0o755)
-        with subprocess.Popen([sys.executable, "-P", __file__, address], stdin=-1, stdout=-1) as server:
+        # A fork ends without running the finalizers of dbt's locks, which the tracker of such resources reports.
+        quiet = "-Wignore:::multiprocessing.resource_tracker"
+        with subprocess.Popen([sys.executable, "-P", quiet, __file__, address], stdin=-1, stdout=-1) as server:
             assert server.stdout.readline() == b"ready\n"
             yield str(command)
 

@@ -37,7 +37,7 @@ FIRST_RUN = "asked__2024-02-13T00:00:00+00:00"
 def shop(tmp_path_factory):
     shop = Shop(tmp_path_factory.mktemp("shop"))
     shop.define("basket", "orders", attributes=["ordered_at:half"], time="ordered_at")
-    shop.load(missing={"amount": range(40, 70), "items": range(42, 70)})
+    shop.load(missing={"amount": range(40, 70)})
     shop.run(40)
     return shop
 
@@ -148,11 +148,11 @@ def test_a_reader_has_no_controls_and_a_wrong_form_is_refused(server):
 
 
 def test_a_person_triages_in_the_browser_and_the_next_run_records_who_did(server, shop):
-    first, *_, last = (form["alert_id"] for form in forms(server.api))
+    alert_id = forms(server.api)[0]["alert_id"]
     with open_browser() as browser:
         page = browser.new_page(viewport={"width": 1700, "height": 1100}, color_scheme="light")
         page.set_default_timeout(60_000)
-        page.goto(f"{server.url}{PAGE}#alert-{first}")
+        page.goto(f"{server.url}{PAGE}#alert-{alert_id}")
         page.locator("input[name=username]").fill("user")
         page.locator("input[name=password]").fill(server.password)
         page.locator("button[type=submit]").click()
@@ -161,20 +161,20 @@ def test_a_person_triages_in_the_browser_and_the_next_run_records_who_did(server
         page.goto(f"{server.url}/dags/orders/runs/{FIRST_RUN}")
         page.locator("a[href$='plugin/quartiles-run']").click()
         report = page.frame_locator("iframe")
-        for alert_id, button in ((first, "Acknowledge"), (first, "Mute until"), (last, "Accept")):
+        for button in ("Acknowledge", "Mute until", "Accept"):
             card = report.locator(f"[id='alert-{alert_id}']")
             card.evaluate("card => card.open = true")
+            page.screenshot(path=server.home / "tab.png")
             card.get_by_label("Note").fill("<b>known</b>")
             card.get_by_role("button", name=button).click()
             expect(card.get_by_role("status").last).to_contain_text(re.compile(f"{button[:4]}.* by user"))
         assert card.evaluate("() => matchMedia('(prefers-color-scheme: dark)').matches")
-        page.screenshot(path=server.home / "tab.png")
 
     run(server, "orders", "second", 44)
     with shop.project() as project:
         rows = shop.rows(project, "order_size_journal", "entry, note", "recorded_by = 'user'")
     assert rows == [(entry, "<b>known</b>") for entry in ("acknowledged", "alert", "muted")]
     assert server.call("GET", "/variables")["variables"] == []
-    assert last not in [form["alert_id"] for form in forms(server.api)]
+    assert alert_id not in [form["alert_id"] for form in forms(server.api)]
     earlier = server.api.get(PAGE, params={"run_id": FIRST_RUN}).text
     assert "A later run has stored a newer report" in earlier and 'name="token"' not in earlier

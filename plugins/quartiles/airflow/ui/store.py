@@ -12,7 +12,7 @@ from typing import Any
 from airflow.models import DagModel, Variable
 from airflow.models.xcom import XComModel
 from airflow.utils.session import create_session
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from quartiles.airflow.exchange import REPORT_KEY_PREFIX, StoredReport, queue_key
 
@@ -37,12 +37,10 @@ def latest_report(dag_id: str, subject: str, run_id: str | None = None) -> Found
     """The time is found first, so that the database sorts no pages."""
     conditions = (XComModel.key == REPORT_KEY_PREFIX + subject, *_of(dag_id, run_id))
     with create_session() as session:
-        time = session.scalar(
-            select(XComModel.timestamp).where(*conditions).order_by(XComModel.timestamp.desc()).limit(1)
-        )
-        query = select(XComModel.run_id, XComModel.value).where(*conditions, XComModel.timestamp == time)
-        row = session.execute(query).first() if time else None
-    return Found(subject, row.run_id, time, StoredReport.from_xcom(row.value)) if row else None
+        time = session.scalar(select(func.max(XComModel.timestamp)).where(*conditions))
+        query = select(XComModel.run_id, XComModel.timestamp, XComModel.value)
+        row = session.execute(query.where(*conditions, XComModel.timestamp == time)).first()
+    return Found(subject, row.run_id, row.timestamp, StoredReport.from_xcom(row.value)) if row else None
 
 
 def queued_decisions(dag_id: str, subject: str) -> list[dict[str, Any]]:
