@@ -150,7 +150,7 @@ def test_a_reader_has_no_controls_and_a_wrong_form_is_refused(server):
 def test_a_person_triages_in_the_browser_and_the_next_run_records_who_did(server, shop):
     alert_id = forms(server.api)[0]["alert_id"]
     with open_browser() as browser:
-        page = browser.new_page(viewport={"width": 1700, "height": 1100}, color_scheme="light")
+        page = browser.new_page(viewport={"width": 1700, "height": 1100}, color_scheme="null")
         page.set_default_timeout(60_000)
         page.goto(f"{server.url}{PAGE}#alert-{alert_id}")
         page.locator("input[name=username]").fill("user")
