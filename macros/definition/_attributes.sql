@@ -34,7 +34,7 @@
   {%- set grain = entry.get('grain', 'quartile') | string | trim -%}
   {%- set named_grains = {'half': 2, 'quartile': 4, 'decile': 10, 'category': 0} -%}
   {%- set bins = named_grains.get(grain, grain | int(-1) if grain.isdigit() else -1) -%}
-  {%- if grain != 'category' and not 2 <= bins <= 10 -%}
+  {%- if grain != 'category' and (bins < 2 or bins > 10) -%}
     {%- do quartiles._refuse(
       "the attribute '" ~ named.name ~ "' has the unknown grain '" ~ grain
       ~ "'. Use half, quartile, decile, a number of bins from 2 to 10, or category") -%}

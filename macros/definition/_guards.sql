@@ -20,7 +20,7 @@
 {% endmacro %}
 
 {% macro _check_share(name, value) %}
-  {%- if value is not number or not 0 < value < 1 -%}
+  {%- if value is not number or value <= 0 or value >= 1 -%}
     {%- do quartiles._refuse(name ~ ' is ' ~ value ~ '. Give a share between 0 and 1, such as 0.01') -%}
   {%- endif -%}
 {% endmacro %}

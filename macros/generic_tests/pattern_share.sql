@@ -1,6 +1,7 @@
 {# Fails if the share of rows that `pattern` holds is outside the limits. In a model with no rows the share is 0. #}
 {% test pattern_share(model, pattern, min_share=0, max_share=1, column_name='marker') %}
-  {%- if min_share is not number or max_share is not number or not 0 <= min_share <= max_share <= 1 or (min_share, max_share) == (0, 1) -%}
+  {%- if min_share is not number or max_share is not number
+    or min_share < 0 or min_share > max_share or max_share > 1 or (min_share, max_share) == (0, 1) -%}
     {%- do quartiles._refuse('pattern_share of ' ~ pattern ~ ' needs a min_share, a max_share or both, in order, between 0 and 1') -%}
   {%- endif %}
 select *

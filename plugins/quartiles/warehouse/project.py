@@ -19,7 +19,6 @@ from quartiles.errors import InputError, RunError, missing_extra, no_project
 from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, PACKAGE, refusal_in, with_float_nulls
 
 try:
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.adapters.factory import FACTORY
     from dbt.cli.main import dbtRunner, dbtRunnerResult
     from dbt_common.exceptions import CompilationError, DbtBaseException
@@ -223,7 +222,7 @@ def open_project(
     with ExitStack() as stack:
         stack.callback(lambda: project.adapter.cleanup_connections())
         if project.adapter.type() == "duckdb":
-            stack.callback(DuckDBConnectionManager.close_all_connections)
+            stack.callback(project.adapter.ConnectionManager.close_all_connections)
             stack.callback(_lock_duckdb(project.adapter, wait_seconds).close)
         project.check_release()
         yield project
@@ -236,7 +235,7 @@ def _lock_duckdb(adapter: Any, wait_seconds: float) -> Any:
         try:
             with adapter.connection_named(PACKAGE):
                 adapter.connections.get_thread_connection().handle  # noqa: B018 - reading it opens the connection
-                return DuckDBConnectionManager.env().handle()
+                return adapter.ConnectionManager.env().handle()
         except (duckdb.Error, DbtBaseException) as error:
             if "Could not set lock" not in str(error):
                 raise RunError(f"Cannot open the DuckDB database: {error}") from error
