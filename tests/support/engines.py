@@ -160,4 +160,17 @@ def spark():
             session.stop()
 
 
-ENGINES = {engine.__name__: engine for engine in (duckdb, postgres, portable, trino, trino_cluster, spark)}
+def require_no_network():
+    """A cloud warehouse's driver, and dbt 2, call their makers' servers if they can."""
+    if len(Path("/proc/net/route").read_text().splitlines()) > 1:
+        raise RuntimeError("These tests run only without a network. Start them with their target in the Makefile.")
+
+
+def snowflake():
+    require_no_network()
+    from tests.support.snowflake import stand_in
+
+    return stand_in()
+
+
+ENGINES = {engine.__name__: engine for engine in (duckdb, postgres, portable, trino, trino_cluster, spark, snowflake)}

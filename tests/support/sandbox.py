@@ -72,6 +72,8 @@ class Sandbox:
         project.execute(f"create schema if not exists {self.schema}")
         cascade = " cascade" if self.output["type"] == "postgres" else ""
         project.execute(f"drop table if exists {self.schema}.{table}{cascade}")
+        if self.output["type"] == "snowflake":  # It stores a name that was written without quotes in upper case.
+            columns = {name.upper() if name.isidentifier() else name: type_ for name, type_ in columns.items()}
         typed = ", ".join(f"{project.macro('_quote', name=c)} {self.types.get(t, t)}" for c, t in columns.items())
         project.execute(f"create table {self.schema}.{table} ({typed})")
         self.insert(project, table, columns, rows)
