@@ -2,49 +2,69 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 # Compiled bytecode cuts the start-up of dbt and Great Expectations to a third.
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --constraint constraints.txt
-CONFORMANCE := -m pytest tests/conformance --engine
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+ON_EVERY_CORE := --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+CONFORMANCE := tests/conformance --engine
+# A cloud warehouse's driver must reach nothing but its stand-in, and dbt 2 must download nothing.
+NO_NETWORK := unshare --net --map-root-user
 
-.PHONY: demo test lint test-install test-engines test-trino-cluster test-spark test-next-dbt
+# What CI runs besides `test`, the longest first.
+SUITES := test-slow test-on-trino test-install test-on-snowflake test-on-bigquery test-oldest test-newest \
+	test-on-postgres test-on-portable lint test-dbt2
+
+.PHONY: demo test test-quick test-suites test-engines $(filter-out test-on-%,$(SUITES))
 
 demo: $(VENV)/.demo
 	$(BIN)/quartiles demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/install
+	$(BIN)/pytest $(ON_EVERY_CORE) -m 'not slow'
+
+# The tests that need neither Airflow nor a browser, and little of dbt.
+test-quick: $(VENV)/.dev
+	$(BIN)/pytest $(ON_EVERY_CORE) -m 'not slow' tests/monitor tests/frames tests/analysis tests/files
+
+test-suites: $(SUITES)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -m slow
 
 # Installs the committed tree, as a wheel and from its git URL, and runs it far from the checkout.
 test-install: $(VENV)/.dev
 	$(BIN)/pytest tests/install
 
 # Needs the Postgres server's programs, and micromamba to fetch Trino. The tests start and stop the servers.
-test-engines: .engines/trino test-on-trino test-on-postgres test-on-portable
+test-engines: test-on-trino test-on-postgres test-on-portable
 
 test-on-%: $(VENV)/.dev
-	$(BIN)/python $(CONFORMANCE) $*
+	$(BIN)/pytest $(CONFORMANCE) $*
 
-test-on-trino: .engines/trino
+test-on-trino test-on-trino_cluster: .engines/trino
 
-test-trino-cluster: $(VENV)/.dev .engines/trino
-	$(BIN)/python $(CONFORMANCE) trino_cluster
+# Needs Java 17.
+test-on-spark: .venv-spark/.installed
+	.venv-spark/bin/pytest $(CONFORMANCE) spark
 
-# pyspark breaks Great Expectations, so it has an environment of its own. It needs Java 17.
-test-spark: $(BIN)/uv
-	$(BIN)/uv venv --quiet --allow-existing .venv-spark
-	$(INSTALL) --python .venv-spark --editable . 'dbt-spark[session]' pytest
-	.venv-spark/bin/python $(CONFORMANCE) spark
+test-on-snowflake: .venv-cloud/.installed
+	$(NO_NETWORK) .venv-cloud/bin/pytest tests/stacks/test_snowflake.py $(CONFORMANCE) snowflake
 
-# The macros on dbt 1.12, which the Python package does not yet install.
-test-next-dbt: $(BIN)/uv
-	$(BIN)/uv venv --quiet --allow-existing .venv-next
-	$(INSTALL) --python .venv-next --editable . pytest sqlglot
-	$(BIN)/uv pip install --quiet --python .venv-next dbt-core==1.12.0 dbt-core-experimental-parser==2.0.0a4
-	.venv-next/bin/pytest tests/conformance tests/macros
+test-on-bigquery: .venv-cloud/.installed
+	$(NO_NETWORK) .venv-cloud/bin/pytest tests/stacks/test_bigquery.py
+
+test-oldest: .venv-oldest/.installed
+	.venv-oldest/bin/pytest -m 'not slow' tests/conformance tests/frames tests/files
+
+test-newest: .venv-newest/.installed
+	.venv-newest/bin/pytest -m 'not slow' tests/conformance
+
+test-dbt2: $(VENV)/.dev .venv-dbt2/.installed
+	$(NO_NETWORK) $(BIN)/pytest tests/stacks/test_dbt2.py
 
 .engines/trino:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge trino-server=434
@@ -53,9 +73,19 @@ $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 
-$(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/uv
+$(VENV)/.dev $(VENV)/.demo: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing quartiles[$*] into $(VENV) ..."
-	@$(INSTALL) --python $(VENV) --editable '.[$*]'
+	@$(INSTALL) --python $(VENV) --constraint constraints.txt --editable '.[$*]'
 	@touch $@
 
-.PRECIOUS: $(VENV)/.%
+# Another stack has an environment of its own, with the packages in its file under constraints/.
+# Whatever else it needs has the version in constraints.txt.
+.venv-%/.installed: constraints/%.txt constraints.txt pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	awk -F == '!seen[$$1]++' $< constraints.txt > $(@D)/constraints.txt
+	$(INSTALL) --python $(@D) --constraint $(@D)/constraints.txt --requirement $< $(STACK_NEEDS)
+	@touch $@
+
+STACK_NEEDS = --editable '.[dbt]' openpyxl pyarrow pytest sqlglot
+.venv-newest/.installed: STACK_NEEDS = --editable . pyarrow pytest
+.venv-dbt2/.installed: STACK_NEEDS = --only-binary :all:
