@@ -74,19 +74,25 @@
     text=text)) }}
 {% endmacro %}
 
-{# A column as the fit can cut it. Durations and times of day become seconds, and money a decimal. #}
+{# A column as the fit can cut it. #}
 {% macro _ordered(column) %}
-  {%- if column.kind != 'other' -%}
-    {{ return(column) }}
+  {%- set ordered = quartiles._as_number(column) if column.kind == 'other' else column -%}
+  {%- if not ordered -%}
+    {%- do quartiles._refuse(
+      "the attribute '" ~ column.name ~ "' has the type " ~ column.source_type ~ ', which has no quartiles. Mark it '
+      ~ "as a category ('" ~ column.name ~ ":category'), or give the 'sql' that makes it a number or a time") -%}
   {%- endif -%}
+  {{ return(ordered) }}
+{% endmacro %}
+
+{# A duration or a time of day in seconds, or money as a decimal. None for a column of any other type. #}
+{% macro _as_number(column) %}
   {%- for number in quartiles._conversions().numbers if modules.re.fullmatch(number.types, column.source_type) -%}
     {%- set bare, raw = number.sql.format(value=column.bare), number.sql.format(value=column.raw) -%}
     {%- set converted = quartiles._typed(column.name, bare, raw, number.get('type', 'double')) -%}
     {{ return(dict(converted, source_type=column.source_type, unit=number.get('unit'))) }}
   {%- endfor -%}
-  {%- do quartiles._refuse(
-    "the attribute '" ~ column.name ~ "' has the type " ~ column.source_type ~ ', which has no quartiles. '
-    ~ "Mark it as a category ('" ~ column.name ~ ":category'), or give the 'sql' that makes it a number or a time") -%}
+  {{ return(none) }}
 {% endmacro %}
 
 {# Postgres cuts a long name short without an error, so that two columns can end up with the same one. #}

@@ -18,13 +18,16 @@
   {%- do quartiles._name_earlier_moves(definition, boundaries) if last and quartiles._is_building() -%}
   {%- set as_of = quartiles._timestamp(quartiles._as_of()) -%}
 
--- An earlier as-of, or a run that another has overtaken, has nothing to record.
-with this_run as (
-  select
-    greatest(coalesce(max(batch), {{ as_of }}), {{ as_of }}) as batch,
-    coalesce(max(version), 0) < {{ version.number }} as is_new_version
+with last_run as (
+  select coalesce(max(version), 0) as last_version, coalesce(max(batch), {{ as_of }}) as last_batch
   from {{ this }}
-  having coalesce(max(version), 0) < {{ version.number }} or (max(version) = {{ version.number }} and max(batch) <= {{ as_of }})
+),
+
+-- An earlier as-of, or a run that another has overtaken, has nothing to record.
+this_run as (
+  select greatest(last_batch, {{ as_of }}) as batch, last_version < {{ version.number }} as is_new_version
+  from last_run
+  where last_version < {{ version.number }} or (last_version = {{ version.number }} and last_batch <= {{ as_of }})
 ),
 
 tagged as (

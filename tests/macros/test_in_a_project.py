@@ -92,14 +92,15 @@ def test_an_unrelated_model_sends_no_query_of_the_package(sandbox):
     assert "operation." not in log
 
 
-def test_every_column_is_described(sandbox):
+def test_the_columns_that_are_described_exist(sandbox):
     sandbox.define("events", "t", attributes=["amount", "id:half"], time="day", columns=[])
     sandbox.define("entities", "t", attributes=["amount"], key="id", group_by=["day"], columns=[])
     with sandbox.project() as project:
         sandbox.create(project, "t", COLUMNS | {"day": "date"}, [(*row, "2020-01-01") for row in ROWS])
         for node in project.build("tag:quartiles_events tag:quartiles_entities"):
             built = {column for column in project.query(f"select * from {node}") if not column.startswith("dbt_")}
-            assert {name for name, column in project.node(node).columns.items() if column.description} == built, node
+            described = {name for name, column in project.node(node).columns.items() if column.description}
+            assert described == built if node.endswith(("_segments", "_flows")) else described <= built, node
             assert project.node(node).description
 
 

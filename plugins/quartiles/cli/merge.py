@@ -35,7 +35,10 @@ def merge(
         tables, has_own = segmentation.tables, "segments" in segmentation.definition.given
         grid, clusters = tables.grid(), tables.clusters(labels=False)
     merging = merge_clusters(grid, clusters, k, method=merge_method, scale=scale, weights=weights)
-    path = None if dry_run else write_named_segments(where["project_dir"], name, merging.patterns, replace=replace)
+    path = None
+    if not dry_run:
+        attributes = [attribute.name for attribute in grid.attributes]
+        path = write_named_segments(where["project_dir"], name, merging.patterns, attributes, replace=replace)
     if as_json:
         print_json({**asdict(merging), "file": path and str(path)})
         return

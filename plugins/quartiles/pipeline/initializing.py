@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from quartiles.errors import InputError, RunError
-from quartiles.pipeline.nodes import jinja_literal
-from quartiles.pipeline.scaffold import node_files, package_files
+from quartiles.pipeline.choosing import Sample, choose
+from quartiles.pipeline.nodes import check_name, jinja_literal
+from quartiles.pipeline.picking import SAMPLE_ROWS
+from quartiles.pipeline.scaffold import link_package, node_files, package_files
 from quartiles.warehouse.definition import Definition
-from quartiles.warehouse.project import UnreadableProject, open_project
+from quartiles.warehouse.project import Project, UnreadableProject, open_project
 from quartiles.writing import write_text
 
 
@@ -18,6 +21,8 @@ from quartiles.writing import write_text
 class Initialized:
     files: list[Path]
     installed_package: bool
+    #: What was chosen from the table, and why.
+    choices: list[str]
     #: Why the definition could not be checked, such as for want of a profile.
     unchecked: str | None
 
@@ -29,21 +34,57 @@ def initialize(
     project_dir: Path,
     profiles_dir: Path | None = None,
     target: str | None = None,
+    only: str | None = None,
 ) -> Initialized:
-    """`model` names a model, seed or snapshot, or a source as `source_name.table`."""
+    """`model` names a model, seed or snapshot, or a source as `source_name.table`. `only` is segments or monitor.
+
+    Attributes and slices that `settings` lacks are chosen from the built table.
+    """
+    check_name(name)
     parts = model.split(".", 1)
     relation = f"{'source' if len(parts) == 2 else 'ref'}({', '.join(map(jinja_literal, parts))})"
-    files, package = node_files(project_dir, name, relation, settings), package_files(project_dir)
-    for path, text in files.items():
-        if path.exists() and path.read_bytes() != text.encode():
-            raise InputError(f"{path} exists and differs from what would be written. Edit it, or choose another name.")
+    settings = {**settings, "monitor": False} if only == "segments" else settings
+    opened = partial(open_project, project_dir, profiles_dir, target, wait_seconds=5)
+    package = package_files(project_dir)
 
     with ExitStack() as undo:
-        for path, text in (package | files).items():
+        for path, text in package.items():
             _write_undoably(path, text, undo)
-        unchecked = _check(name, project_dir, profiles_dir, target)
+        if package:
+            link_package(project_dir, undo)
+        settings, choices = _completed(opened, parts, settings)
+        files = node_files(project_dir, name, relation, settings, only)
+        for path, text in files.items():
+            if path.exists() and path.read_bytes() != text.encode():
+                raise InputError(f"{path} exists and differs from what would be written. Edit it, or use another name.")
+            _write_undoably(path, text, undo)
+        unchecked = _check(opened, name)
         undo.pop_all()
-    return Initialized(list(files), bool(package), unchecked)
+    return Initialized(list(files), bool(package), choices, unchecked)
+
+
+def _completed(opened: Any, parts: list[str], given: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[str]]:
+    if given.get("attributes") and (given.get("slices") is not None or given.get("monitor") is False):
+        return given, []
+    try:
+        with opened() as project:
+            settings, choices = choose(_sample(project, parts), given)
+    except (InputError, RunError) as error:
+        if given.get("attributes"):
+            return given, ["Slices: none, since the table has no rows to pick them from. The definition can list some."]
+        raise InputError(f"The columns of {parts[-1]} cannot be chosen. {error}") from error
+    return {**settings, "every": settings.get("time") and (settings.get("every") or "day")}, choices
+
+
+def _sample(project: Project, parts: list[str]) -> Sample:
+    table = project.macro("_table_to_segment", parts=parts)
+    if not table or not table["rows"] or not table["columns"]:
+        raise InputError("It is not built, or has no rows. Build it first, or name the attributes with --by.")
+    kinds = {column["name"]: column["kind"] for column in table["columns"]}
+    frame = project.query_by_column(project.macro("_table_sample", table=table, size=SAMPLE_ROWS))
+    types = {name: "string" if kind in ("text", "time") else "float64" for name, kind in kinds.items()}
+    frame = frame.set_axis(list(kinds), axis="columns").astype(types)
+    return Sample(frame, kinds, table["rows"], lambda name: project.macro("_is_key", table=table, name=name))
 
 
 def _write_undoably(path: Path, text: str, undo: ExitStack) -> None:
@@ -58,9 +99,9 @@ def _write_undoably(path: Path, text: str, undo: ExitStack) -> None:
     write_text(path, text)
 
 
-def _check(name: str, project_dir: Path, profiles_dir: Path | None, target: str | None) -> str | None:
+def _check(opened: Any, name: str) -> str | None:
     try:
-        with open_project(project_dir, profiles_dir, target, wait_seconds=5) as project:
+        with opened() as project:
             project.macro("_with_columns", definition=Definition.load(project, name).settings)
     except UnreadableProject as error:
         if f"{name}_" in str(error) or f"{name}.sql" in str(error):

@@ -1,7 +1,9 @@
 """Adding a segmentation, and the dbt package itself, to a dbt project."""
 
+import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,30 +12,32 @@ import yaml
 from quartiles import bundled
 from quartiles.errors import InputError, no_project
 from quartiles.pipeline import nodes
+from quartiles.pipeline.properties import properties_yaml
 from quartiles.writing import write_text
 
 VENDORED = "vendor/quartiles"
 
 
-def node_files(project_dir: Path, name: str, relation: str, settings: Mapping[str, Any]) -> dict[Path, str]:
+def node_files(
+    project_dir: Path, name: str, relation: str, settings: Mapping[str, Any], only: str | None = None
+) -> dict[Path, str]:
     """The files of a segmentation, in the first folder that the project has for each kind."""
     nodes.check_name(name)
     macros, models, snapshots = (project_folder(project_dir, kind) for kind in ("macro", "model", "snapshot"))
+    model_names = nodes.model_names(settings, only)
     return {
         macros / f"{name}.sql": nodes.definition_macro(name, relation, settings),
-        **{
-            models / name / f"{name}_{model}.sql": nodes.model_sql(name, model) for model in nodes.model_names(settings)
-        },
-        models / name / f"_{name}.yml": nodes.properties_yaml(name, settings),
+        **{models / name / f"{name}_{model}.sql": nodes.model_sql(name, model) for model in model_names},
+        models / name / f"_{name}.yml": properties_yaml(name, model_names, settings),
         snapshots / f"{name}_boundary_history.sql": nodes.snapshot_sql(name),
     }
 
 
-def write_named_segments(project_dir: Path, name: str, patterns: Mapping[str, str], *, replace: bool) -> Path:
-    path, text = (
-        project_folder(project_dir, "macro") / f"{name}_named_segments.sql",
-        nodes.named_segments_macro(name, patterns),
-    )
+def write_named_segments(
+    project_dir: Path, name: str, patterns: Mapping[str, str], attributes: Sequence[str], *, replace: bool
+) -> Path:
+    path = project_folder(project_dir, "macro") / f"{name}_named_segments.sql"
+    text = nodes.named_segments_macro(name, patterns, attributes)
     if path.exists() and path.read_bytes() != text.encode() and not replace:
         raise InputError(f"{path} holds other segments. Keep them with --dry-run, or give --replace.")
     write_text(path, text)
@@ -41,13 +45,11 @@ def write_named_segments(project_dir: Path, name: str, patterns: Mapping[str, st
 
 
 def package_files(project_dir: Path) -> dict[Path, str]:
-    """What installs the dbt package with no download: a copy in the project, listed and installed as `dbt deps` would.
+    """What adds the dbt package with no download: a copy in the project, and its entry in the list of packages.
 
     Nothing, where the project has it already.
     """
-    config = _read_yaml(project_dir / "dbt_project.yml")
-    installed = project_dir / config.get("packages-install-path", "dbt_packages") / "quartiles"
-    if installed.exists():
+    if _installed(project_dir).exists():
         return {}
     listing = project_dir / "dependencies.yml"
     if not listing.exists() or "packages" not in _read_yaml(listing):
@@ -55,13 +57,59 @@ def package_files(project_dir: Path) -> dict[Path, str]:
     packages = (_read_yaml(listing).get("packages") or []) if listing.exists() else []
     if any("quartiles" in str(package) for package in packages):
         raise InputError(f"{listing.name} lists quartiles, but it is not installed. Run `dbt deps` first.")
+    listed = _with_package(listing.read_text(encoding="utf-8") if listing.exists() else "")
+    return {**_copy_of_package(project_dir), listing: listed}
+
+
+def link_package(project_dir: Path, undo: ExitStack) -> None:
+    """Install the project's copy as `dbt deps` would: as a link, or as a second copy where links are not allowed."""
+    installed, vendored = _installed(project_dir), project_dir / VENDORED
+    if not installed.parent.exists():
+        installed.parent.mkdir(parents=True)
+        undo.callback(installed.parent.rmdir)
+    _remove(installed)
+    undo.callback(_remove, installed)
+    try:
+        installed.symlink_to(os.path.relpath(vendored.resolve(), installed.parent.resolve()), target_is_directory=True)
+    except OSError:
+        shutil.copytree(vendored, installed)
+
+
+def upgrade_package(project_dir: Path) -> None:
+    """Make the project's copy of the dbt package that of this release."""
+    vendored = project_dir / VENDORED
+    if not (vendored / "dbt_project.yml").exists() or (vendored / ".git").exists():
+        raise InputError(
+            f"The project has no copy of the package in {VENDORED} that `quartiles init` made. Change the package's "
+            "revision where the project lists it, and run `dbt deps`."
+        )
+    files = _copy_of_package(project_dir)
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, text)
+    for path in set((vendored / "macros").rglob("*.*")) - set(files):
+        path.unlink()
+    link_package(project_dir, ExitStack())
+
+
+def _copy_of_package(project_dir: Path) -> dict[Path, str]:
     sources = [bundled.ROOT / "dbt_project.yml", *(bundled.ROOT / "macros").rglob("*.*")]
-    copies = {
-        folder / source.relative_to(bundled.ROOT): source.read_text(encoding="utf-8")
-        for folder in (project_dir / VENDORED, installed)
+    return {
+        project_dir / VENDORED / source.relative_to(bundled.ROOT): source.read_text(encoding="utf-8")
         for source in sources
     }
-    return {**copies, listing: _with_package(listing.read_text(encoding="utf-8") if listing.exists() else "")}
+
+
+def _installed(project_dir: Path) -> Path:
+    config = _read_yaml(project_dir / "dbt_project.yml")
+    return project_dir / config.get("packages-install-path", "dbt_packages") / "quartiles"
+
+
+def _remove(installed: Path) -> None:
+    if installed.is_symlink():
+        installed.unlink()
+    elif installed.exists():
+        shutil.rmtree(installed)
 
 
 def install_package(project_dir: Path) -> None:
