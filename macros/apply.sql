@@ -31,5 +31,5 @@ from {{ quartiles._source(definition) }}
     {{ return(quartiles._kind('double')) }}
   {%- endif -%}
   {%- set scale = (modules.re.findall('[0-9]+', value_type) + [0])[0] | int -%}
-  {{ return({'kind': 'decimal', 'scale': scale + 6}) }}
+  {{ return({'kind': 'decimal', 'scale': [scale + 6, 18] | min}) }}
 {% endmacro %}

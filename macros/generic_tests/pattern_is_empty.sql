@@ -1,8 +1,11 @@
 {# Fails with each marker that `pattern` holds. #}
 {% test pattern_is_empty(model, pattern, column_name='marker') %}
-select marker, row_count, case when suits_pattern then 'in the pattern' else 'the pattern does not suit this marker' end as failure
-from (
-{{ quartiles._pattern_rows(model, column_name, pattern) }}
-) as judged
+with {{ quartiles._pattern_rows(model, column_name, pattern) }}
+
+select
+  marker,
+  row_count,
+  case when suits_pattern then 'in the pattern' else 'the pattern does not suit this marker' end as failure
+from judged
 where is_held or not suits_pattern
 {% endtest %}

@@ -6,9 +6,10 @@
   {%- for prefix, each in [('old_', previous), ('', version)] if each %}
     {%- set cuts = quartiles._cuts(definition, boundaries, each, alias=prefix ~ 'cuts') -%}
     {%- set tokens = quartiles._tokens(definition, cuts) -%}
+    {%- set segment = quartiles._segment(definition, tokens) if definition.segments else quartiles._string(none) -%}
     {%- do joins.append(cuts.joins) %},
     {{ quartiles._concat(tokens) }} as {{ prefix }}marker,
-    {{ quartiles._segment(definition, tokens) if definition.segments else quartiles._string(none) }} as {{ prefix }}segment
+    {{ segment }} as {{ prefix }}segment
   {%- endfor %}
   from {{ quartiles._source(definition) }}
   {{ joins | select | join('\n  ') }}
@@ -95,7 +96,8 @@ select null, 0, batch, {{ version }}, 'version', null, null, null, null from thi
   {%- set rows, keys = run_query(query)[0] -%}
   {%- if rows != keys -%}
     {%- do quartiles._refuse(
-      "the key '" ~ quartiles._as_list(definition.key) | join(', ') ~ "' is null or repeated in " ~ (rows - keys) ~ ' of '
-      ~ rows ~ " rows. An entity table needs one row for each key; for a table of events, give a 'time' column") -%}
+      "the key '" ~ quartiles._as_list(definition.key) | join(', ') ~ "' is null or repeated in " ~ (rows - keys)
+      ~ ' of ' ~ rows ~ ' rows. An entity table needs one row for each key; '
+      ~ "for a table of events, give a 'time' column") -%}
   {%- endif -%}
 {% endmacro %}

@@ -25,7 +25,8 @@ select
   {{ quartiles._timestamp(as_of) }} as as_of,
   {{ quartiles._timestamp(quartiles._in_force_from(current, as_of)) }} as in_force_from,
   false as is_provisional,
-  {%- for name in quartiles._boundaries_table().columns if name not in ['version', 'as_of', 'in_force_from', 'is_provisional'] %}
+  {%- for name in quartiles._boundaries_table().columns
+    if name not in ['version', 'as_of', 'in_force_from', 'is_provisional'] %}
     {%- if name in pinned.columns %}
   {{ name ~ " = 'true' as " ~ name if name == 'is_reachable' else name }}
     {%- else %}

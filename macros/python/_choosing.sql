@@ -15,7 +15,8 @@
     {%- set is_text = modules.re.match('(var|n|bp)?char|text|string|enum|uuid|bool', column.source_type) -%}
     {%- if number.kind in ['integer', 'decimal', 'float'] -%}
       {%- set kind = 'integer' if number.kind == 'decimal' and not number.scale else number.kind -%}
-      {%- set read = 'case when ' ~ number.is_present ~ ' then ' ~ quartiles._magnitude(number, number.value) ~ ' end' -%}
+      {%- set double = quartiles._magnitude(number, number.value) -%}
+      {%- set read = 'case when ' ~ number.is_present ~ ' then ' ~ double ~ ' end' -%}
       {%- do columns.append({'name': name, 'kind': kind, 'sql': read}) -%}
     {%- elif column.kind != 'other' or is_text -%}
       {%- do columns.append({

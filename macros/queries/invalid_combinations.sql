@@ -15,7 +15,8 @@ with
 bin_shares as (
   select
     *,
-    cast(fit_rows as {{ double }}) / cast(sum(fit_rows) over (partition by attribute_number) as {{ double }}) as fit_share
+    cast(fit_rows as {{ double }})
+      / cast(sum(fit_rows) over (partition by attribute_number) as {{ double }}) as fit_share
   from version_bins
 ),
 

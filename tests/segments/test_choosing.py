@@ -73,4 +73,4 @@ def test_what_is_given_stands():
 
 def test_a_table_with_no_measure_is_refused_with_the_reasons():
     with pytest.raises(InputError, match=r"id \(an id or a code\); flag \(too few values\)\. Name the attributes"):
-        chosen(id=np.arange(ROWS), flag=RANDOM.integers(2, size=ROWS))
+        chosen(id=np.arange(ROWS) // 2, flag=RANDOM.integers(2, size=ROWS))

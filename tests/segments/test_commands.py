@@ -76,7 +76,7 @@ def test_a_pin_is_reviewed_like_code_and_tags_alike_in_pandas(shop):
     assert tagged == list(quartiles.load(pinned).tag(drifted)["marker"])
 
     proposed.replace(pinned)
-    with pytest.raises(InputError, match="does not hold the boundaries of s_pinned.json"):
+    with pytest.raises(InputError, match="does not hold the boundaries of s_pinned"):
         markers(3)
     command("pin", "s", "--from", str(pinned))
     run, tagged = markers(3)

@@ -58,8 +58,9 @@ def run(
                     if isinstance(result, Exception):
                         raise result
                     runs[name], outcomes.results[name] = result, result.to_json()
-                    open_alerts[name] = _unmuted_open_alerts(segmentations[name])
-                    if notifier and result.version is not None:
+                    is_monitored = segmentations[name].definition.settings["is_monitored"]
+                    open_alerts[name] = _unmuted_open_alerts(segmentations[name]) if is_monitored else []
+                    if notifier and is_monitored and result.version is not None:
                         say(f"Sending the news of {name}")
                         outcomes.results[name]["sent"] = notifier.notify(segmentations[name])
 

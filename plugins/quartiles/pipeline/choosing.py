@@ -101,7 +101,7 @@ def _batches(times: pd.Series, table_rows: int, reasons: list[str]) -> dict[str,
     if (distinct.day == 1).all() or distinct.is_month_end.all():
         reasons.append("Batches: months, since the rows have one date in each month.")
         return {"every": "month"}
-    if distinct.dayofweek.nunique() == 1:
+    if distinct.day_of_week.nunique() == 1:
         reasons.append(f"Batches: weeks, since every row is dated on a {distinct[0]:%A}.")
         return {"every": "week", "week_start": distinct[0].day_name().lower()}
     # The middle half of the rows gives the pace, whatever stray dates lie far from the rest.
