@@ -85,7 +85,7 @@
 {% macro _stored_days(column, since, until) %}
   {%- set conditions = [] -%}
   {%- for operator, time, days in [('>=', since, -2), ('<', until, 3)]
-    if column and column.stored and time and 1000 < time.year < 9999 -%}
+    if column and column.stored and time and time.year in range(1001, 9999) -%}
     {%- set day = (time + modules.datetime.timedelta(days=days)).strftime(column.stored.day_format) -%}
     {%- do conditions.append(column.stored.sql ~ ' ' ~ operator ~ ' ' ~ day) -%}
   {%- endfor -%}
