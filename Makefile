@@ -10,9 +10,9 @@ NO_NETWORK := unshare --net --map-root-user
 
 # What CI runs besides `test`, the longest first.
 SUITES := test-slow test-on-trino test-install test-on-snowflake test-on-bigquery test-oldest test-newest \
-	test-on-postgres test-on-portable lint test-dbt2
+	test-oldest-airflow test-on-postgres test-on-portable lint test-dbt2
 
-.PHONY: demo test test-quick test-suites test-engines $(filter-out test-on-%,$(SUITES))
+.PHONY: demo golden test test-quick test-suites test-engines $(filter-out test-on-%,$(SUITES))
 
 demo: $(VENV)/.demo
 	$(BIN)/quartiles demo
@@ -31,6 +31,11 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/sqlfluff lint tests/golden/compiled
+
+# Writes the example project's compiled SQL again, after a change to the macros.
+golden: $(VENV)/.dev
+	$(BIN)/python -m tests.golden.compiling
 
 test-slow: $(VENV)/.dev
 	$(BIN)/pytest -m slow
@@ -60,6 +65,10 @@ test-on-bigquery: .venv-cloud/.installed
 test-oldest: .venv-oldest/.installed
 	.venv-oldest/bin/pytest -m 'not slow' tests/conformance tests/frames tests/files
 
+# Airflow 3.1 under its own constraints and without dbt, whose tasks start the command of the main environment.
+test-oldest-airflow: $(VENV)/.dev .venv-oldest-airflow/.installed
+	TEST_AIRFLOW_PYTHON=$(CURDIR)/.venv-oldest-airflow/bin/python $(BIN)/pytest tests/airflow/test_tab.py
+
 test-newest: .venv-newest/.installed
 	.venv-newest/bin/pytest -m 'not slow' tests/conformance
 
@@ -86,6 +95,7 @@ $(VENV)/.dev $(VENV)/.demo: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/
 	$(INSTALL) --python $(@D) --constraint $(@D)/constraints.txt --requirement $< $(STACK_NEEDS)
 	@touch $@
 
-STACK_NEEDS = --editable '.[dbt]' openpyxl pyarrow pytest sqlglot
+STACK_NEEDS = --editable '.[compare,dbt]' openpyxl pyarrow pytest sqlglot
 .venv-newest/.installed: STACK_NEEDS = --editable . pyarrow pytest
+.venv-oldest-airflow/.installed: STACK_NEEDS = --editable '.[airflow]'
 .venv-dbt2/.installed: STACK_NEEDS = --only-binary :all:
