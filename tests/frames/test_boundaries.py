@@ -72,7 +72,7 @@ def test_every_ordered_type_is_cut_alike_and_kept():
         tagged = quartiles.fit(frame, names).tag(frame, bins=True)
         for name in names:
             assert tagged[f"{name}_bin"].tolist() == ["Q2", "Q1", "X", "Q4", "Q1", "Q3"], name
-        pd.testing.assert_frame_equal(tagged[names], frame)
+        pd.testing.assert_frame_equal(tagged.iloc[:, : len(names)], frame)
 
 
 def test_a_fine_decimal_far_down_is_not_rounded():
