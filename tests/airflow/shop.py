@@ -45,3 +45,8 @@ class Shop(Sandbox):
     def version_times(self):
         with self.open("order_size") as segmentation:
             return list(segmentation.tables.versions()["as_of"])
+
+    def never_finish(self):
+        """Add a model to the segmentation's build whose query runs for hours."""
+        endless = "select sum(hash(range)) as total from range(1e13::bigint)"
+        self.write("models/endless.sql", "{{ config(materialized='table', tags='quartiles_order_size') }}" + endless)

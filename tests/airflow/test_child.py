@@ -50,8 +50,7 @@ def test_a_wrapper_may_print_and_nothing_is_written_into_a_read_only_project(tmp
 def test_the_log_streams_and_the_child_ends_when_its_task_is_killed(tmp_path):
     shop = Shop(tmp_path)
     shop.load()
-    endless = "select sum(hash(range)) as total from range(1e13::bigint)"
-    shop.write("models/endless.sql", "{{ config(materialized='table', tags='quartiles_order_size') }}" + endless)
+    shop.never_finish()
     with subprocess.Popen([sys.executable, "-c", TASK, shop.dir], stdout=-1, text=True) as task:
         assert task.stdout.readline() == "Building the models of order_size.\n"
         [child] = psutil.Process(task.pid).children()

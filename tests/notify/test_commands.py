@@ -45,7 +45,7 @@ def call(shop, *arguments, **variables):
 
 def test_each_url_hears_once_of_an_opening_and_an_end_and_a_failed_send_is_made_up(shop, inboxes):
     hook = f"json://127.0.0.1:{inboxes.http_port}/{SECRET}"
-    urls = f"{hook} mailto://127.0.0.1:{inboxes.smtp_port}?from=cron@example.com&to=team@example.com"
+    urls = f"{hook}, mailto://127.0.0.1:{inboxes.smtp_port}?from=cron@example.com&to=team@example.com"
     inboxes.slack_refusals = 1
     refused = call(shop, "run", "order_size", "--as-of", day(41), QUARTILES_NOTIFY=urls)
     assert (refused.exit_code, len(inboxes.mail), inboxes.slack) == (1, 1, [])

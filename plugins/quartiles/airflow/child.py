@@ -18,6 +18,8 @@ from quartiles.errors import InputError, RunError, no_project
 Send = Callable[[str, dict[str, Any]], str | None]
 #: The child ends by itself sooner than this after its standard input closes.
 _STOP_SECONDS = 4
+#: How long the child gets to exit in peace, once it has given its result.
+_EXIT_SECONDS = 30
 
 
 class Child:
@@ -79,7 +81,6 @@ class Child:
             ) from None
 
     def _converse(self, send: Send) -> dict[str, Any]:
-        outcome: dict[str, Any] = {}
         last_printed: deque[str] = deque(maxlen=10)
         for printed, message in map(decode, self._process.stdout):
             if printed:
@@ -90,12 +91,13 @@ class Child:
             elif "send" in message:
                 self._write({"failure": send(message["channel"], message["send"])})
             elif message:
-                outcome = message
-        if not outcome:
-            status = self._process.wait()
-            how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-            raise RunError("\n".join([f"{self._command[0]} {how} before it gave a result.", *last_printed]))
-        return outcome
+                # The output's end may never come: a wrapper script can leave a tunnel running, which shares it.
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_EXIT_SECONDS)
+                return message
+        status = self._process.wait()
+        how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+        raise RunError("\n".join([f"{self._command[0]} {how} before it gave a result.", *last_printed]))
 
     def _write(self, message: dict[str, Any]) -> None:
         with suppress(BrokenPipeError):  # the child has ended, and its output says why

@@ -11,7 +11,7 @@ _MARK = b"::quartiles::"
 
 
 def encode(message: dict[str, Any]) -> bytes:
-    return _MARK + json.dumps(message).encode() + b"\n"
+    return _MARK + json.dumps(message, default=str).encode() + b"\n"
 
 
 def decode(line: bytes) -> tuple[str, dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Sending digests to Apprise URLs. A URL is a secret, so no message, log or entry of the journal may quote one."""
 
 import hashlib
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,8 @@ from quartiles.pipeline.delivery import Channel, Outbox
 from quartiles.pipeline.digest import MAX_CHARACTERS, SLACK_CHARACTERS, Digest
 from quartiles.pipeline.segmentation import Segmentation
 
+#: As in Apprise's own command, commas or spaces can stand between URLs.
+_SEPARATOR = re.compile(r"[,\s]+(?=\w+://)")
 _NOTIFY_TYPES = {"critical": "failure", "warning": "warning", "info": "info"}
 
 
@@ -21,7 +24,7 @@ class Notifier:
         from apprise import Apprise
 
         self._services: dict[Channel, Any] = {}
-        for number, url in enumerate(dict.fromkeys(urls), 1):
+        for number, url in enumerate(dict.fromkeys(_SEPARATOR.split(" ".join(urls).strip())), 1):
             service: Any = Apprise.instantiate(url)
             if service is None:
                 raise InputError(

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from quartiles.warehouse.project import open_project
 from tests.airflow.shop import ROWS_A_DAY, Shop, day
 
 pytestmark = pytest.mark.slow
@@ -76,3 +77,14 @@ def test_relative_paths_start_at_the_dag_file_and_a_duckdb_path_at_the_project(d
 
     assert dags.run(dag, day(40)).xcom("build")["version"] == 1
     assert Path.cwd() == before and "FILE" not in os.environ
+
+
+def test_a_task_that_times_out_leaves_no_child_on_the_warehouse(dags):
+    shop = Shop(dags.folder / "dbt")
+    shop.load()
+    shop.never_finish()
+    dag = dags.define(shop.dir, BUILD.format("execution_timeout=timedelta(seconds=4)"))
+
+    assert dags.run(dag, day(40)).states == {"build": "failed"}
+    with open_project(shop.dir, wait_seconds=5) as project:
+        assert not project.exists(project.relation("endless"))

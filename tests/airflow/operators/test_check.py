@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from tests.airflow.shop import day
@@ -41,3 +44,29 @@ def test_a_suite_that_cannot_run_is_an_error_even_where_failures_only_warn(shop,
 
     assert [run.states[task] for task in ("check", "alert", "after")] == ["failed", "success", "upstream_failed"]
     assert run.task("check").try_number == 1 and len(inboxes.mail) == 1
+
+
+OWN_EXPECTATION = """
+from great_expectations.expectations import ExpectTableRowCountToBeBetween
+
+class ExpectSomeMeasures(ExpectTableRowCountToBeBetween):
+    min_value: int = 1
+"""
+SAVE_SUITE = """
+import great_expectations as gx
+from own_checks import ExpectSomeMeasures
+
+gx.get_context(mode="file", project_root_dir=".").suites.add(gx.ExpectationSuite("own", [ExpectSomeMeasures()]))
+"""
+
+
+def test_a_saved_suite_can_hold_an_expectation_from_a_module_beside_the_dag(shop, dags, inboxes):
+    shop.load()
+    (dags.folder / "own_checks.py").write_text(OWN_EXPECTATION)
+    subprocess.run([sys.executable, "-c", SAVE_SUITE], cwd=dags.folder, check=True)
+    arguments = {"context_dir": ".", "suite": "own", "imports": ["own_checks"]}
+    run = dags.run(dags.define(shop.dir, TASKS.format(f"check_args={arguments}")), day(40))
+
+    assert [(check["name"], check["success"]) for check in run.xcom("check", "checks")] == [
+        ("expect_some_measures", True)
+    ]

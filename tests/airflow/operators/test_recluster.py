@@ -50,3 +50,15 @@ def test_the_operator_alone_reclusters_whenever_it_runs(shop, dags):
     assert run.xcom("refit") == {"version": 2, "reason": "it was asked for"}
     with shop.open("order_size") as segmentation:
         assert [verdict.version for verdict in segmentation.journal.verdicts()] == [1] * 5
+
+
+def test_a_recluster_that_adds_no_version_gives_its_true_reason(shop, dags, capfd):
+    shop.load(days=40)
+    shop.run(40)
+    tasks = "QuartilesReclusterOperator(task_id='refit', segmentation='order_size', project_dir=PROJECT)"
+    dag = dags.define(shop.dir, tasks)
+    unchanged = dags.run(dag, day(41))
+    assert "same boundaries" in unchanged.xcom("refit")["reason"] and unchanged.events("order_size_boundaries") == []
+
+    assert dags.run(dag, day(30)).states == {"refit": "skipped"}
+    assert "an earlier as-of never refits" in "".join(capfd.readouterr())

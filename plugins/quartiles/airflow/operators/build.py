@@ -37,7 +37,9 @@ class BuildingOperator(QuartilesOperator):
         alerts = result.get("open_alerts", [])
         if result.get("page"):
             self._store(context, StoredReport(result["page"], alerts))
-        remove_decisions(self.dag_id, self.subject, decisions)
+        # The tab shows a decision from the queue until a stored report shows it.
+        if result.get("page") or self.report is None:
+            remove_decisions(self.dag_id, self.subject, decisions)
         if any(alert["severity"] == "critical" and not alert["muted"] for alert in alerts):
             self._note_critical_alert(context)
         return result
