@@ -3,8 +3,14 @@
   {%- set column = definition.time_column -%}
   {%- set period = (quartiles._stored_days(column, since, until) + [quartiles._in_period(definition, since, until)])
     | select | join(' and ') -%}
-  (select * from {{ definition.relation }}
-  {%- if period %} where {{ period }}{{ ' or ' ~ column.bare ~ ' is null' if undated }}{% endif %}) as source
+  {%- if period -%}
+  (
+    select * from {{ definition.relation }}
+    where {{ period }}{{ ' or ' ~ column.bare ~ ' is null' if undated }}
+  ) as source
+  {%- else -%}
+  (select * from {{ definition.relation }}) as source
+  {%- endif -%}
 {%- endmacro %}
 
 {# The time column as a date or a timestamp. A date key (20240131) or ISO text is converted, and a value of such a

@@ -17,7 +17,8 @@
     {%- if text is none -%}
       {%- do literals.append('cast(null as ' ~ sql.text ~ ')') -%}
     {%- elif sql.backslash_escapes -%}
-      {%- do literals.append("'" ~ text | replace('\\', '\\\\') | replace("'", "\\'") | replace('\n', '\\n') | replace('\r', '\\r') ~ "'") -%}
+      {%- set escaped = text | replace('\\', '\\\\') | replace("'", "\\'") -%}
+      {%- do literals.append("'" ~ escaped | replace('\n', '\\n') | replace('\r', '\\r') ~ "'") -%}
     {%- elif sql.unicode_escapes and '\\' in text -%}
       {%- do literals.append("U&'" ~ text | replace('\\', '\\005C') | replace("'", "''") ~ "'") -%}
     {%- else -%}
@@ -41,16 +42,19 @@
 {% endmacro %}
 
 {% macro _timestamp(time) %}
-  {{ return('cast(' ~ ("'" ~ time.isoformat(' ') ~ "'" if time else 'null') ~ ' as ' ~ quartiles._dialect().timestamp ~ ')') }}
+  {%- set text = "'" ~ time.isoformat(' ') ~ "'" if time else 'null' -%}
+  {{ return('cast(' ~ text ~ ' as ' ~ quartiles._dialect().timestamp ~ ')') }}
 {% endmacro %}
 
 {# A few constant rows as a relation. `values` is spelled differently on each engine; `union all` is not. #}
 {% macro _inline_rows(names, rows) -%}
-  {%- for row in rows -%}
-    {%- set is_first = loop.first -%}
-    {{ 'select ' if is_first else '\nunion all select ' }}
-    {%- for value in row %}{{ value }}{{ ' as ' ~ names[loop.index0] if is_first }}{{ ', ' if not loop.last }}{% endfor -%}
-  {%- endfor -%}
+select
+  {%- for name, value in zip(names, rows[0]) %}
+  {{ value }} as {{ name }}{{ ',' if not loop.last }}
+  {%- endfor %}
+  {%- for row in rows[1:] %}
+union all select {{ row | join(', ') }}
+  {%- endfor %}
 {%- endmacro %}
 
 {# SQL that joins texts, none of them null. One call is quicker than a chain of operators. #}

@@ -3,17 +3,17 @@
 {# Integers and decimals are counted in units of their last digit. `boundary` has up to six more decimals. #}
 {% macro _decimal_steps(type, scale) %}
   {%- set sql, one = quartiles._dialect(), quartiles._wide(10 ** scale) %}
-  {{- quartiles._finite_step(type) }}
+  {{- quartiles._finite_step(type) if scale }}
 
 {{ type }}_units as (
   select
     *
-    {%- for end in ['low', 'high'] %},
-    cast({{ sql.split_part.format(value='finite_' ~ end, part=1) }}
-      {{- '\n      || ' ~ quartiles._decimals('finite_' ~ end, scale) if scale }} as {{ sql.wide_integer }})
-      {{- ' as ' ~ end }}_units
+    {%- for end in ['low', 'high'] %}
+      {%- set digits = sql.split_part.format(value='finite_' ~ end, part=1)
+        ~ '\n      || ' ~ quartiles._decimals('finite_' ~ end, scale) if scale else end %},
+    cast({{ digits }} as {{ sql.wide_integer }}) as {{ end }}_units
     {%- endfor %}
-  from {{ type }}_finite
+  from {{ type }}_{{ 'finite' if scale else 'pairs' }}
 ),
   {{- quartiles._between_step(type) }}
 

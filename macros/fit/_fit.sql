@@ -70,10 +70,14 @@ hashed_bins as (
   {%- for attribute in definition.attributes -%}
     {%- set scale = '(' ~ attribute.scale ~ ')' if attribute.kind == 'decimal' else '' -%}
     {%- do value_types.append(attribute.kind ~ scale if attribute.bins else 'category') -%}
-  {%- endfor %}
+  {%- endfor -%}
+  {%- set lines = modules.re.findall('(?s).*?[]}], |.+', quartiles._definition_text(definition)) %}
 
 what_is_cut as (
-  select {{ quartiles._typed_text(quartiles._definition_text(definition)) }} as definition
+  select
+    cast(
+      {{ quartiles._strings(lines) | join('\n      || ') }} as {{ sql.text }}
+    ) as definition
 ),
 
 fitted as (
