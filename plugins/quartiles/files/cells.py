@@ -92,7 +92,7 @@ def _load_text(
 
     if not sheets and not header.above and settings.encoding == "utf-8" and not _could_lose_rows(path):
         query = _read_csv(path, header.place, names, "header = true")
-        if _loads_as_regular(database, query, names, kept):
+        if _loads_as_regular(database, path, query, names, kept):
             return Cells(names, found, query, query)
 
     if sheets:
@@ -122,7 +122,7 @@ def _could_lose_rows(path: Path) -> bool:
 
 
 def _loads_as_regular(
-    database: duckdb.DuckDBPyConnection, query: str, names: Sequence[str], kept: Sequence[str]
+    database: duckdb.DuckDBPyConnection, path: Path, query: str, names: Sequence[str], kept: Sequence[str]
 ) -> bool:
     """Load the file as it is, and say whether that will do: every row is whole, and none could be a note."""
     filled = unused_name("filled_cells", names)
@@ -130,6 +130,10 @@ def _loads_as_regular(
     count = f"case when {tests[0]} and {tests[-1]} then 2 else list_sum([{', '.join(tests)}]::int[]) end"
     with suppress(duckdb.InvalidInputException):
         rows = _load(database, query, kept, f"{count} as {filled}")
+        if duckdb.__version__.startswith("1."):  # It can lose the rows after an unclosed quote, even when strict.
+            with layout.open_text(path, "utf-8") as lines:
+                if sum(1 for _ in lines) != rows + 1:
+                    return False
         is_odd = f"{filled} = 0 or ({filled} = 1 and rowid >= {rows - layout.EDGE_ROWS})"
         return len(names) == 1 or not first_row(database, f"select 1 from {CELLS} where {is_odd} limit 1")
     return False
