@@ -21,7 +21,7 @@ from airflow.sdk import DAG
 from quartiles.airflow import QuartilesTaskGroup
 
 with DAG("orders") as dag:
-    QuartilesTaskGroup("size", project_dir={project!r}, executable={executable!r}, check="off")
+    QuartilesTaskGroup("size", project_dir={project!r}, executable={executable!r}, check="stop")
 """
 both_origins = pytest.mark.parametrize("origin", ["wheel", "git"])
 

@@ -2,21 +2,70 @@
 
 import pytest
 
+from quartiles.errors import RunError
 from tests.conformance.test_binning import test_the_cases_that_other_tools_get_wrong  # noqa: F401
-from tests.conformance.test_state import test_an_entity_table_from_no_rows_through_a_recluster  # noqa: F401
+from tests.conformance.test_calendar import test_weeks_start_on_sunday_at_local_midnight  # noqa: F401
+from tests.stacks import story
+from tests.stacks.billing import whole_columns
+from tests.support.bigquery import ENGINE, stand_in
 from tests.support.engines import require_no_network
 from tests.support.sandbox import Sandbox
 
 
 @pytest.fixture(scope="module")
-def started():
+def bigquery():
     require_no_network()
-    from tests.support.bigquery import stand_in
-
-    with stand_in() as started:
-        yield started
+    with stand_in() as client:
+        yield client
 
 
 @pytest.fixture
-def sandbox(started, tmp_path):
-    return Sandbox(tmp_path / "project", **started[1])
+def sandbox(bigquery, tmp_path):
+    return Sandbox(tmp_path / "project", **ENGINE)
+
+
+@pytest.fixture(scope="module")
+def told(bigquery, tmp_path_factory):
+    """The sandbox after the story, the statements of its daily run, and the rows that each alert's SQL should give."""
+    sandbox = Sandbox(tmp_path_factory.mktemp("bigquery"), **ENGINE)
+    story.first_run(sandbox)
+    bigquery.statements.clear()
+    alerts = story.daily_run(sandbox)
+    return sandbox, list(bigquery.statements), alerts
+
+
+@pytest.mark.parametrize(
+    ("query", "complaint"),
+    [
+        ("select cast(1 as varchar)", "Type not found"),
+        ("select current_datetime() < current_timestamp()", "No matching signature"),
+        ("select mod(1.5, cast(2 as float64))", "No matching signature"),
+    ],
+)
+def test_the_analyzer_refuses_what_bigquery_would(sandbox, query, complaint):
+    with sandbox.project() as project, pytest.raises(RunError, match=complaint):
+        project.query(query)
+
+
+def test_a_first_and_a_daily_run_alert_with_sql_for_the_rows(told):
+    sandbox, _, alerts = told
+    with sandbox.project() as project:
+        assert {sql: len(project.query(sql)) for sql in alerts} == alerts
+        assert ("opened",) in sandbox.rows(project, "orders_alerts", "status")
+        assert sandbox.rows(project, "people_clusters", "sum(row_count)") == [(33,)]
+
+
+def test_a_daily_run_prunes_the_tables_that_grow(told, bigquery):
+    sandbox, statements, _ = told
+    partitioned = {path: key for path, key in bigquery.partitioned_by.items() if path[1] == sandbox.schema}
+    growing = {name for name in story.HISTORY if "boundar" not in name}
+    assert {path[2]: key for path, key in partitioned.items()} == dict.fromkeys(growing, "batch")
+
+    partitioned[sandbox.output["project"], sandbox.schema, "raw_orders"] = "ordered_at"
+    columns = {path: table.types() for path, table in bigquery.tables.items()}
+    read = set()
+    for sql in statements:
+        own = whole_columns(sql, columns, partitioned)
+        print("WHOLE", sorted(own), sql[:0 if not own else 200000] if len(sql) < 1500 else sql[150:260])
+        read |= own
+    assert read == set()

@@ -15,6 +15,12 @@ from zetasql.core.exceptions import ServerError
 from tests.support.googlesql import GoogleSql, Table, in_python
 
 PROJECT = "warehouse"
+_TYPES = {"double": "float64", "varchar": "string", "timestamp": "datetime", "timestamptz": "timestamp"}
+#: What a `Sandbox` needs.
+ENGINE = {
+    "output": {"type": "bigquery", "method": "oauth-secrets", "token": "none", "project": PROJECT, "job_retries": 0},
+    "types": _TYPES | dict.fromkeys(["decimal(9,2)", "decimal(38,2)"], "numeric"),
+}
 _NAME = r"`(\w+)\.(\w+)\.(\w+)`"
 _FIELD_TYPES = {"INT64": "INTEGER", "DOUBLE": "FLOAT", "BOOL": "BOOLEAN"}
 
@@ -134,11 +140,7 @@ def _with_plain_names(sql):
 
 @contextmanager
 def stand_in():
-    """Yields the client, and what a `Sandbox` needs."""
+    """Yields the client that every connection gets."""
     client = Client()
-    output = {"type": "bigquery", "method": "oauth-secrets", "token": "none", "project": PROJECT, "job_retries": 0}
-    types = {"integer": "int64", "bigint": "int64", "double": "float64", "varchar": "string", "boolean": "bool"}
-    types |= {"timestamp": "datetime", "timestamptz": "timestamp"}
-    types |= dict.fromkeys(["decimal(9,2)", "decimal(30,4)", "decimal(38,2)"], "numeric")
     with mock.patch("dbt.adapters.bigquery.connections.create_bigquery_client", lambda credentials: client):
-        yield client, {"output": output, "types": types}
+        yield client
