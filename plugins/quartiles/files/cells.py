@@ -90,7 +90,7 @@ def _load_text(
     found = _find_columns(path, header.cells, names, wanted)
     kept = names if keeps_all else list(found.values())
 
-    if not sheets and not header.above and settings.encoding == "utf-8" and not _could_lose_rows(path):
+    if not sheets and not header.above and settings.encoding == "utf-8":
         query = _read_csv(path, header.place, names, "header = true")
         if _loads_as_regular(database, path, query, names, kept):
             return Cells(names, found, query, query)
@@ -113,12 +113,6 @@ def _load_text(
 def _load(database: duckdb.DuckDBPyConnection, query: str, kept: Iterable[str], *more: str) -> int:
     columns = ", ".join([*map(quote, kept), *more])
     return first_row(database, f"create or replace table {CELLS} as select {columns} from {query}")[0]
-
-
-def _could_lose_rows(path: Path) -> bool:
-    """DuckDB 1.2 drops rows without a word if a file starts with Windows' line ends, has others, and an open quote."""
-    with layout.open_text(path, "utf-8") as file:
-        return duckdb.__version__.startswith("1.2.") and file.readline().endswith("\r\n")
 
 
 def _loads_as_regular(
