@@ -62,7 +62,7 @@ def test_a_daily_run_prunes_the_tables_that_grow(told, bigquery):
     assert {path[2]: key for path, key in partitioned.items()} == dict.fromkeys(growing, "batch")
 
     partitioned[sandbox.output["project"], sandbox.schema, "raw_orders"] = "ordered_at"
-    columns = {path: table.types() for path, table in bigquery.tables.items()}
+    columns = {path: [column.name for column in table.columns] for path, table in bigquery.tables.items()}
     read = set()
     for sql in statements:
         own = whole_columns(sql, columns, partitioned)

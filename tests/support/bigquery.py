@@ -127,8 +127,8 @@ class _Rows(list):
 def _schema(table):
     """BigQuery calls the columns that have no name f0_, f1_ and so on."""
     return [
-        bigquery.SchemaField(re.sub(r"^\$col(\d+)", r"f\1_", name), _FIELD_TYPES.get(type_, type_))
-        for name, type_ in table.types().items()
+        bigquery.SchemaField(name or f"f{place}_", _FIELD_TYPES.get(type_, type_))
+        for place, (name, type_) in enumerate(table.types())
     ]
 
 

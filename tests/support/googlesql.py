@@ -35,7 +35,8 @@ class Table:
     rows: list = field(default_factory=list)
 
     def types(self):
-        return {column.name: TypeKind.Name(column.type.type_kind).removeprefix("TYPE_") for column in self.columns}
+        """Each column's name, and the name of its type."""
+        return [(column.name, TypeKind.Name(column.type.type_kind).removeprefix("TYPE_")) for column in self.columns]
 
 
 class GoogleSql:
