@@ -1,20 +1,24 @@
-{# A row for each alert, as it stood in the last batch that spoke of it. #}
+{# A row for each alert, as it stood at its latest event. #}
 {% macro alerts(definition, boundaries) -%}
   {%- set definition = quartiles._derived(definition) -%}
   {%- set journal = quartiles._whole(ref(definition.name ~ '_journal')) -%}
-select
-  alert_id, kind, severity, status, opened, batch, version, group_key, region, pattern, label, observed, expected, rows_sql,
-  acknowledged_at
-from (
-  select *, row_number() over (partition by alert_id order by batch desc) as recency
+with events as (
+  select *, row_number() over (partition by alert_id order by coalesce(step, 0) desc, batch desc) as recency
   from {{ journal }}
   where entry = 'alert'
-) as alerts
-left join (
+),
+
+acknowledgements as (
   select alert_id as acknowledged_id, min(recorded_at) as acknowledged_at
   from {{ journal }}
   where entry = 'acknowledged'
-  group by 1
-) as acknowledgements on acknowledged_id = alert_id
+  group by alert_id
+)
+
+select
+  alert_id, kind, severity, status, opened, batch, version, group_key, region, pattern, label, observed, expected,
+  rows_sql, acknowledged_at, slice_column, slice_value, note, recorded_by as accepted_by
+from events
+left join acknowledgements on acknowledged_id = alert_id
 where recency = 1
 {%- endmacro %}

@@ -1,42 +1,63 @@
-{# What the monitor reads, for each batch: its rows, a histogram for each pair of attributes, and its largest
-   clusters. An event table's counts follow the current version. An entity table's are history, and are kept. #}
+{# The record: what the monitor reads of each batch. It is only appended to. Each write is a `revision`, and holds the
+   summaries of the batches that are new or have changed, and a row of kind `build` that says how far it looked. #}
 {% macro counts(definition, boundaries) -%}
-  {%- set definition = quartiles._node(definition, is_history=not definition.get('time'), by_batch=true) -%}
-  {%- set definition = quartiles._with_columns(definition) -%}
+  {%- set definition = quartiles._with_columns(quartiles._history(definition, 'counts')) -%}
+  {%- set journal = quartiles._whole(ref(definition.name ~ '_journal')) -%}
   {%- set version = quartiles._current_version(definition, boundaries) -%}
-  {%- set build_id = quartiles._build_id(version, definition.monitor | dictsort | rejectattr(0, '==', 'false_alarm_rate') | list) -%}
-  {%- set last = quartiles._last_build('batch', ['build_id', 'version']) -%}
-  {%- if definition.time -%}
-    {%- set period = quartiles._period_to_build(definition, build_id, last) -%}
-{{ quartiles._replace_plan(period) }}
-{{ quartiles._batch_counts(definition, quartiles._cuts(definition, boundaries, version), quartiles._batch(definition),
-  quartiles._source(definition, period.since, period.until), build_id) }}
-    {%- if version %}
--- How far this build looked: a later batch with no rows has not been counted, and is not known to be empty.
-union all
-select {{ version.number }}, null, 'all', 'build', null, null, null, null, null, null, null,
-  {{ quartiles._timestamp(quartiles._complete_until(definition, quartiles._as_of())) }}, '{{ build_id }}'
-    {%- endif -%}
-  {%- else -%}
-    {%- set batch = quartiles._entity_batch(version, last) -%}
-    {#- The run of a recluster is counted under both versions, so that what the data did in it can still be judged. -#}
-    {%- set previous = quartiles._previous_version(boundaries, version, last.version) if last and batch and last.batch < batch -%}
-{{ quartiles._plan('replace', 'batch = ' ~ quartiles._timestamp(batch) ~ ' and version = ' ~ version.number) if batch and version else quartiles._plan('keep') }}
-    {%- for counted in ([previous] if previous else []) + [version] %}
-{{ 'union all' if not loop.first }}
-select * from (
-{{ quartiles._batch_counts(definition, quartiles._cuts(definition, boundaries, counted), quartiles._timestamp(batch),
-  quartiles._source(definition), build_id) }}
-) as counted
-    {%- endfor -%}
+  {%- set plan = quartiles._count_plan(definition, boundaries, version, journal) if version -%}
+  {%- if not plan -%}
+    {{ return(quartiles._no_rows('counts')) }}
   {%- endif -%}
+  {%- set columns = quartiles._summary_columns() | list -%}
+with
+  {%- for count in plan.counts %}
+{{ quartiles._count_steps(definition, boundaries, count, 'v' ~ count.version.number) }},
+  {%- endfor %}
+
+source_size as (
+  {{ quartiles._source_size(definition, plan.complete_until) }}
+),
+
+candidates as (
+  {%- for count in plan.counts %}
+  {{- '\n  union all' if not loop.first }}
+  select
+    {{ columns | join(', ') | wordwrap(110) | indent(4) }},
+    {{ quartiles._string(count.build_id) }} as build_id,
+    {{ quartiles._timestamp(none) }} as counted_from,
+    {{ quartiles._timestamp(none) }} as complete_until,
+    is_changed
+  from v{{ count.version.number }}_compared
+  union all
+  select
+    {{ quartiles._summary_row({
+      'version': count.version.number, 'group_key': "'all'", 'kind': "'build'", 'row_count': 'row_count'}) }},
+    {{ quartiles._string(count.build_id) }},
+    {{ quartiles._timestamp(count.counted_from) }},
+    {{ quartiles._timestamp(plan.complete_until) }},
+    {{ 1 if plan.is_news else 'case when row_count = ' ~ plan.last_size ~ ' then 0 else 1 end' }}
+  from source_size
+  {%- endfor %}
+),
+
+-- A run that finds nothing new adds nothing.
+flagged as (
+  select *, {{ 1 if plan.is_news else 'max(is_changed) over ()' }} as has_news
+  from candidates
+)
+
+select *, {{ plan.revision }} as revision
+from flagged
+where has_news = 1{{ " and (is_changed = 1 or kind = 'build')" if definition.time }}
 {%- endmacro %}
 
-{# An entity table's batch is the run's as-of. An earlier as-of has no state to count, and so no batch. #}
-{% macro _entity_batch(version, last) %}
-  {%- set as_of = quartiles._as_of() -%}
-  {%- if last and as_of < last.batch -%}
-    {{ return(last.batch if version and last.version != version.number else none) }}
-  {%- endif -%}
-  {{ return(as_of) }}
+{% macro _counts_table() %}
+  {%- set sql, columns = quartiles._dialect(), {} -%}
+  {%- for name, spelled in quartiles._summary_columns().items() -%}
+    {%- for type in ['integer', 'bigint', 'double', 'timestamp', 'text'] if sql[type] == spelled -%}
+      {%- do columns.update({name: type}) -%}
+    {%- endfor -%}
+  {%- endfor -%}
+  {{ return({'format': 2, 'key': ['revision'], 'columns': dict(
+    columns, revision='integer', build_id='text', counted_from='timestamp', complete_until='timestamp')}) }}
 {% endmacro %}

@@ -9,7 +9,9 @@ select {{ 'distinct ' if distinct }}{{ columns | join(', ') }} from {{ relation 
 {%- endmacro %}
 
 {% macro _literal(value) %}
-  {%- if value is number -%}
+  {%- if value is none -%}
+    {{ return('null') }}
+  {%- elif value is number -%}
     {{ return(value) }}
   {%- elif value is string -%}
     {{ return(quartiles._string(value)) }}
@@ -18,23 +20,6 @@ select {{ 'distinct ' if distinct }}{{ columns | join(', ') }} from {{ relation 
   {%- endif -%}
   {{ return(quartiles._timestamp(value)) }}
 {% endmacro %}
-
-{# One statement that appends `entries` to the journal. Each maps columns to text. #}
-{% macro _append_entries(journal, entries) -%}
-  {%- set sql = quartiles._dialect() -%}
-  {%- set columns = quartiles._journal_columns() -%}
-  {%- set texts = [] -%}
-  {%- for entry in entries -%}
-    {%- for name in columns -%}
-      {%- do texts.append(entry.get(name)) -%}
-    {%- endfor -%}
-  {%- endfor -%}
-  {%- set types = columns.values() | list -%}
-insert into {{ journal }} ({{ columns | join(', ') }}) values
-  {%- for row in quartiles._strings(texts) | batch(columns | length) %}
-({% for text in row %}cast({{ text }} as {{ sql[types[loop.index0]] }}){{ ', ' if not loop.last }}{% endfor %}){{ ',' if not loop.last }}
-  {%- endfor -%}
-{%- endmacro %}
 
 {# A sample of at most `size` tagged rows, the same on every call: the attributes as doubles or text, and `label`. #}
 {% macro _sample(given, boundaries, size, seed, label=none) -%}

@@ -8,7 +8,7 @@
   {%- set plain = ['version', 'fingerprint', 'definition', 'group_key', 'attribute_number', 'value_type', 'token', 'bin',
     'upper_value', 'boundary', 'outer_tail', 'inner_tail', 'category', 'fit_rows'] -%}
   {%- set doubles = quartiles._box_columns() -%}
-  {%- set times = ['as_of', 'in_force_from'] -%}
+  {%- set times = ['as_of', 'in_force_from', 'fit_from', 'fit_until'] -%}
   {%- set query -%}
     select {{ plain | join(', ') }}
       {%- for name in doubles %}, {{ sql.double_text.format(value=name) }} as {{ name }}{% endfor %}
@@ -30,6 +30,8 @@
     'definition': bins[0].definition,
     'as_of': quartiles._parse_time(bins[0].as_of),
     'in_force_from': quartiles._parse_time(bins[0].in_force_from),
+    'fit_from': quartiles._parse_time(bins[0].fit_from),
+    'fit_until': quartiles._parse_time(bins[0].fit_until),
     'rows': bins | selectattr('group_key', '==', 'all') | selectattr('attribute_number', '==', 1) | sum(attribute='fit_rows'),
     'bins': bins | rejectattr('token', '==', 'X') | list}) }}
 {% endmacro %}
@@ -48,7 +50,7 @@
   {{ return(version) }}
 {% endmacro %}
 
-{# For an entity table whose last build was under `number`: that version, if it is another and still applies. #}
+{# The version `number`, if it is not the current one and the source can still be tagged with it. #}
 {% macro _previous_version(boundaries, current, number) %}
   {%- if not current or not number or number == current.number -%}
     {{ return(none) }}

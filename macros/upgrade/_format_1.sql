@@ -2,6 +2,7 @@
 
 {% macro _upgrade_format_1(relation, table) %}
   {%- if not quartiles._dialect().can_delete -%}
+    {%- do quartiles._change(quartiles._copy_counts_of_format_1(relation)) if table == 'counts' -%}
     {{ return(none) }}
   {%- endif -%}
   {%- if table == 'boundaries' -%}
@@ -15,6 +16,8 @@
     {%- do quartiles._bring_back_to_now(relation, ['batch']) -%}
   {%- elif table == 'counts' -%}
     {%- do quartiles._change('delete from ' ~ relation ~ ' where batch > ' ~ quartiles._timestamp(quartiles._now())) -%}
+    {%- do quartiles._change(quartiles._copy_counts_of_format_1(relation)) -%}
+    {%- do quartiles._change('delete from ' ~ relation ~ ' where revision is null') -%}
   {%- elif table == 'journal' -%}
     {%- do quartiles._drop_early_verdicts(relation) -%}
     {%- do quartiles._drop_repeats(relation, 'batch', ['entry', 'alert_id'], 'status') -%}

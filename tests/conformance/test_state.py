@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from quartiles.pipeline.reclustering import preview
+from quartiles.warehouse.record import StoredRecord
 
 EVENTS = {"happened": "timestamp", "amount": "integer"}
 ENTITIES = {"id": "integer", "amount": "integer"}
@@ -71,9 +72,7 @@ def test_late_and_vanished_rows_correct_their_batch_as_a_rebuild_would(sandbox):
         assert s.run(day(2)).verdicts == [], "an earlier as-of changes nothing"
 
         assert [verdict.rows for verdict in s.journal.verdicts()] == [2, 1, 1, 1, 0], "a verdict stands"
-        assert sandbox.rows(s.project, "s_counts", "batch, row_count", "kind = 'batch'") == [
-            (day(number), rows) for number, rows in [(1, 5), (2, 4), (3, 2), (5, 1), (6, 1)]
-        ]
+        assert StoredRecord(s.tables).latest().rows.tolist() == [5, 4, 2, 0, 1, 1, 0]
         models = ["s_segments", "s_clusters", "s_counts", "s_boundaries", "s_journal"]
         built = [sandbox.rows(s.project, model) for model in models]
         assert len(built[0]) == 14, "the row with no time is kept"

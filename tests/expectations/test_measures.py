@@ -1,13 +1,15 @@
 """The measures, on counts that are drawn straight from a table of shares."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from quartiles.core.counts import Counts
 from quartiles.core.grid import Attribute, Grid
+from quartiles.core.policy import Policy
+from quartiles.core.record import Record, Tally
 from quartiles.monitor import measures
 from tests.support.orders import day
 
@@ -15,33 +17,23 @@ TOKENS = ("Q1", "Q2", "Q3", "Q4")
 MARKERS = np.array(["".join(tokens) for tokens in product(TOKENS, repeat=3)])
 
 
-def counts_of(cells, first):
-    """`cells` holds rows by batch and marker."""
+def record_of(grid, cells):
+    """`cells` holds rows by batch and marker. The measures read only sizes, pairs and clusters."""
     banded = np.zeros((len(cells), 9, 9, 9), dtype=np.int64)
     banded[:, 3:7, 3:7, 3:7] = cells.reshape(-1, 4, 4, 4)
     pairs = {(i, j): banded.sum(axis=4 - i - j) for i, j in combinations(range(3), 2)}
     entry, marker = np.nonzero(cells)
     listed = pd.DataFrame({"entry": entry, "marker": MARKERS[marker], "rows": cells[entry, marker]})
     ones = np.ones(len(cells), dtype=np.int64)
-    return Counts(
-        tuple(day(first + n) for n in range(len(cells))), ones, cells.sum(axis=1), pairs, listed, ones * 0, None
-    )
+    tally = Tally(cells.sum(axis=1, keepdims=True), ones, ones, pairs)
+    return Record(grid, tuple(map(day, range(len(cells)))), ones, (), tally, tally, ones, listed, ones * 0, ones > 0)
 
 
 def recent_of(cells, fitted):
-    fit, seen = counts_of(cells[:fitted], 0), np.flatnonzero(cells.any(axis=0))
-    grid = Grid("s", 1, tuple(Attribute(f"a{i}", TOKENS, tuple(fit.histogram(i).sum(axis=0))) for i in range(3)))
-    first, last = (cells[:, seen] > 0).argmax(axis=0), len(cells) - 1 - (cells[::-1, seen] > 0).argmax(axis=0)
-    clusters = pd.DataFrame(
-        {
-            "marker": MARKERS[seen],
-            "rows": cells[:, seen].sum(axis=0),
-            "first_batch": [day(int(n)) for n in first],
-            "last_batch": [day(int(n)) for n in last],
-            "first_rows": cells[first, seen],
-        }
-    )
-    return measures.Recent(grid, fit, counts_of(cells[-28:], len(cells) - 28), clusters, False)
+    fit = record_of(None, cells[:fitted])
+    attributes = tuple(Attribute(f"a{i}", TOKENS, tuple(fit.histogram(i).sum(axis=0))) for i in range(3))
+    grid = Grid("s", 1, attributes, fit_until=day(int(fitted)))
+    return measures.Recent(replace(fit, grid=grid), record_of(grid, cells), Policy("day", fit_batches=int(fitted)))
 
 
 def fails(recent):
@@ -74,6 +66,15 @@ def test_a_cluster_that_held_one_burst_has_not_emptied(batches_with_rows, is_emp
     cells[:, 0] = 0
     cells[batches_with_rows, 0] = 500
     assert measures.cluster_changes(recent_of(cells, 28))[0]["is_emptied"].tolist() == [is_emptied] + [False] * 63
+
+
+def test_a_cluster_that_short_lists_may_hide_has_neither_filled_nor_emptied():
+    cells = np.full((56, 64), 10)
+    cells[:28, 0], cells[28:, 1] = 0, 0
+    whole = recent_of(cells, 28)
+    assert measures.cluster_changes(whole)[0][["is_filled", "is_emptied"]].sum().tolist() == [1, 1]
+    fit, history = (replace(own, unlisted_limit=own.unlisted_limit + 10) for own in (whole.fit, whole.history))
+    assert not fails(replace(whole, fit=fit, history=history))
 
 
 def test_a_patterns_rows_are_exact_on_two_attributes_and_bounded_on_three():

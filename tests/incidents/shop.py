@@ -17,7 +17,7 @@ def sales(times, rows, seed=0):
     """About `rows(time)` orders at each of `times`. `fee` is about a tenth of `amount`, and `items` is independent."""
     random = np.random.default_rng(seed)
     at = pd.DatetimeIndex(times).repeat(random.poisson([rows(time) for time in times]))
-    amount = random.lognormal(3, 0.6, len(at)).round(2)
+    amount = random.lognormal(3, 0.6, len(at)).round(4)
     return pd.DataFrame(
         {
             "id": np.arange(len(at)),
@@ -30,13 +30,26 @@ def sales(times, rows, seed=0):
     )
 
 
+def days(count):
+    return [day(number) for number in range(count)]
+
+
+def on(number):
+    """A day as an SQL literal."""
+    return f"timestamp '{day(number)}'"
+
+
+def opened(events, since=datetime.min, until=datetime.max):
+    return [event.batch for event in events if event.status == "opened" and since <= event.batch <= until]
+
+
 class Shop:
     """The source `orders` is a view of the table `raw`, so that a deploy can change every row at once."""
 
-    def __init__(self, local, frame=None, **settings):
+    def __init__(self, local, frame=None, length=70, **settings):
         self.local = local
         self.settings = {"attributes": ["amount", "fee", "items"], "time": "t"}
-        frame = sales([day(number) for number in range(130)], lambda _: 200) if frame is None else frame
+        frame = sales(days(length), lambda _: 200) if frame is None else frame
         local.database.register("frame", frame)
         local.execute("create table raw as select * from frame")
         self.deploy()
@@ -60,6 +73,15 @@ class Shop:
 
     def open_alerts(self):
         return [alert for alert in self.alerts() if alert.is_open]
+
+    def events(self):
+        """Every event of those alerts, in order."""
+        return [alert for alert in self.segmentation.journal.alerts() if alert.severity != "info"]
+
+    def assert_queries_agree(self, alerts):
+        """Each alert's SQL selects as many rows as the alert says."""
+        assert alerts
+        assert [self.count(f"({alert.sql})") for alert in alerts] == [alert.observed for alert in alerts]
 
     def count(self, relation):
         return int(self.local.query(f"select count(*) from {relation}").iloc[0, 0])

@@ -10,7 +10,7 @@ GROWTH = "1 + greatest(t::date - date '2024-02-10', 0) / 100"
 
 @pytest.fixture
 def shop(local):
-    shop = Shop(local, fit_batches=28)
+    shop = Shop(local, length=95, fit_batches=28)
     shop.run(40)
     return shop
 
@@ -36,7 +36,6 @@ def test_drift_is_a_reason_once_it_has_lasted_and_a_refusal_starts_the_count_aga
 
 
 def test_the_preview_counts_the_rows_of_segments_that_move_and_gives_the_cuts(shop):
-    shop.local.execute("delete from raw where t >= '2024-03-01'")
     shop.run(60)
     found = preview(shop.segmentation, day(60))
     shop.local.execute("create table before as select id, marker from shop_segments")

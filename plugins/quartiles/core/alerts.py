@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from quartiles.core.regions import Region
+
+if TYPE_CHECKING:
+    from quartiles.core.findings import Finding
 
 Kind = Literal[
     "new_cluster",
@@ -26,6 +29,33 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 @dataclass(frozen=True)
+class Restatement:
+    """How the source differs from the record of the batches that were judged."""
+
+    #: The count of the record that it was compared with.
+    build_id: str
+    #: The judged batches that have changed, in order.
+    batches: tuple[datetime, ...] = ()
+    #: The rows that the source has gained, or if negative lost, in batches that are too old to be read again.
+    older_rows: int = 0
+    #: Whether most of the recent batches changed at once, as after a deploy. New batches then share the change.
+    is_widespread: bool = False
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """What the monitor needs of an alert to judge later batches."""
+
+    #: What opened it. Later batches are held to its expectation.
+    opening: "Finding"
+    #: What this event found. Its `rows` are those that the alert's query selects.
+    latest: "Finding"
+    #: The last batch that was found wrong. A mend to it ends the alert.
+    last_wrong: datetime
+    restatement: Restatement | None = None
+
+
+@dataclass(frozen=True)
 class Alert:
     """One event in the life of an alert. It keeps its `id` and `kind` to its end, and its severity can only rise.
 
@@ -42,7 +72,7 @@ class Alert:
     region: Region
     pattern: str | None
     label: str
-    #: The rows of `batch` in `region` (and `group`), which `sql` selects; and how many the history led one to expect.
+    #: The rows that `sql` selects, and how many the record led one to expect.
     observed: int
     expected: float
     group: str | None = None
@@ -54,8 +84,9 @@ class Alert:
     by: str | None = None
     #: Filled in by the pipeline, which knows the source.
     sql: str = ""
-    #: What the monitor wants back when it judges later batches. It is stored as JSON.
-    memory: dict[str, Any] = field(default_factory=dict)
+    #: The latest revision of the record when this event was made.
+    revision: int = 0
+    state: Tracking | None = field(default=None, repr=False)
 
     @property
     def is_open(self) -> bool:
@@ -66,8 +97,21 @@ class Alert:
         return self.label.partition("\n")[0]
 
     @property
+    def finding(self) -> "Finding | None":
+        return self.state.latest if self.state else None
+
+    @property
+    def restatement(self) -> Restatement | None:
+        return self.state.restatement if self.state else None
+
+    @property
+    def since(self) -> datetime:
+        """The first batch that the alert is about."""
+        return min((self.opened, *(self.restatement.batches if self.restatement else ())))
+
+    @property
     def misplaced_rows(self) -> float:
-        return abs(self.observed - self.expected)
+        return max(abs(self.observed - self.expected), self.finding.misplaced if self.finding else 0)
 
     def to_json(self) -> dict[str, Any]:
         plain = ("id", "kind", "severity", "status", "version", "pattern", "label", "observed", "expected", "group")
@@ -90,6 +134,10 @@ class Verdict:
     alerts: tuple[Alert, ...] = ()
     #: Set where the batch could not be judged in full, such as with too little history.
     note: str | None = None
+    #: The latest revision of the record when the batch was judged.
+    revision: int = 0
+    #: Whether this follows an earlier verdict, or none was due, and the source has changed.
+    is_repeat: bool = False
 
     def to_json(self) -> dict[str, Any]:
         alerts = [alert.to_json() for alert in self.alerts]

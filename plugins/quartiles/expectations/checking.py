@@ -1,6 +1,7 @@
 """Running a suite on a segmentation, for `quartiles check` and the operator."""
 
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,6 +22,13 @@ from quartiles.expectations.suites import default_expectations, load_suite, open
 from quartiles.pipeline.segmentation import Segmentation
 
 __all__ = ["Check", "CheckReport", "check_report", "run_checks"]
+
+#: For each expectation, the kinds of alert that report what it fails on.
+_ALERTS_ON_THE_SAME = {
+    "expect_boundaries_to_fit_recent_data": ("boundary_drift",),
+    "expect_invalid_combinations_to_stay_empty": ("new_cluster", "rare_cluster"),
+    "expect_invalid_combinations_to_hold_steady": ("new_cluster", "rare_cluster", "vanished_cluster"),
+}
 
 
 def run_checks(
@@ -59,7 +67,18 @@ def run_checks(
     order = {expectation.id: place for place, expectation in enumerate(validation.suite.expectations)}
     if len(result.results) != len(order):
         raise RunError(f"Great Expectations ran {len(result.results)} of the suite's {len(order)} expectations.")
-    return check_report(sorted(result.results, key=lambda own: order[cast(Any, own.expectation_config).id]))
+    report = check_report(sorted(result.results, key=lambda own: order[cast(Any, own.expectation_config).id]))
+    return report if all(check.success for check in report.checks) else _with_alerts(report, segmentation)
+
+
+def _with_alerts(report: CheckReport, segmentation: Segmentation) -> CheckReport:
+    latest = {alert.id: alert for alert in segmentation.journal.alerts()}.values()
+
+    def repeated(check: Check) -> tuple[str, ...]:
+        kinds = () if check.success else _ALERTS_ON_THE_SAME.get(check.name, ())
+        return tuple(alert.id for alert in latest if alert.is_open and alert.kind in kinds)
+
+    return CheckReport(tuple(replace(check, alerts=repeated(check)) for check in report.checks))
 
 
 def check_report(results: list[ExpectationValidationResult]) -> CheckReport:

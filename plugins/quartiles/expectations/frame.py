@@ -10,7 +10,7 @@ from quartiles.pipeline.segmentation import Segmentation
 from quartiles.warehouse.tables import Tables
 
 COLUMNS = (
-    *("kind", "name", "rows", "tokens", "drift", "chance_drift", "move"),
+    *("kind", "name", "rows", "tokens", "drift", "chance_drift", "mendable_drift", "move"),
     *("invalid_rows", "chance_rows", "is_filled", "is_emptied"),
 )
 

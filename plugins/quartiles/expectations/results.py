@@ -15,6 +15,8 @@ class Check:
     observed: str
     expected: str
     severity: Severity
+    #: The ids of the open alerts that a failed check only repeats.
+    alerts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from quartiles.core.regions import split_tokens
 from quartiles.core.words import count_of
 from quartiles.errors import InputError
 from quartiles.expectations.base import Outcome, SegmentationExpectation
-from quartiles.monitor.drift import DRIFT_OPENS
+from quartiles.monitor.constants import DEFAULTS
 from quartiles.monitor.measures import has_drifted, pattern_rows
 
 #: How many markers a result names.
@@ -22,7 +22,7 @@ LISTED = 10
 class ExpectBoundariesToFitRecentData(SegmentationExpectation):
     """Expect the share of recent values below each boundary to be within `max_drift` of what it was at the fit."""
 
-    max_drift: float = pydantic.Field(default=DRIFT_OPENS, ge=0, le=1)
+    max_drift: float = pydantic.Field(default=DEFAULTS.drift, ge=0, le=1)
     attributes: list[str] | None = pydantic.Field(default=None, min_items=1)
     success_keys: ClassVar[tuple[str, ...]] = ("max_drift", "attributes")
 
@@ -32,9 +32,13 @@ class ExpectBoundariesToFitRecentData(SegmentationExpectation):
     def _judge(self, frame: pd.DataFrame) -> Outcome:
         own = _attributes(frame, self.attributes).sort_values("drift", ascending=False)
         is_over, is_off = own["drift"] > self.max_drift, has_drifted(own, self.max_drift)
+        excuses = [
+            " (too few rows to tell)" if is_chance else " (a recluster would not mend it yet)"
+            for is_chance in own["drift"] <= own["chance_drift"]
+        ]
         words = [
-            f"{name} {drift * 100:.1f} points" + " (too few rows to tell)" * (over and not off)
-            for name, drift, over, off in zip(own.index, own["drift"], is_over, is_off, strict=True)
+            f"{name} {drift * 100:.1f} points" + excuse * (over and not off)
+            for name, drift, over, off, excuse in zip(own.index, own["drift"], is_over, is_off, excuses, strict=True)
         ]
         details = {"drift": own["drift"].to_dict(), "unexpected": own.index[is_off].tolist()}
         return Outcome(not is_off.any(), float(own["drift"].max()), ", ".join(words), details)

@@ -1,85 +1,53 @@
-"""Judge batches in order, each on earlier ones only."""
+"""Judge batches in order, each on earlier ones only. One call gives what a call for each batch would."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from quartiles.core.alerts import Alert, Verdict
-from quartiles.core.counts import Counts
-from quartiles.core.grid import Grid
+from quartiles.core.history import History
 from quartiles.core.policy import Policy
-from quartiles.monitor.baseline import TIMES
-from quartiles.monitor.clusters import changed_clusters, discoveries
-from quartiles.monitor.fences import beyond_fences
-from quartiles.monitor.findings import Finding
-from quartiles.monitor.ledger import Ledger
-from quartiles.monitor.lookup import Lookup
-from quartiles.monitor.mismatches import mismatches
-from quartiles.monitor.rules import requested
-from quartiles.monitor.sample import Sample
-from quartiles.monitor.scan import blatant, crossed, singles
-from quartiles.monitor.volume import volume
-from quartiles.monitor.window import Window
+from quartiles.monitor.lifecycle import Lifecycle
+from quartiles.monitor.restating import examine_changes
 
-#: Each family's part of the error budget. Its tests share that part equally.
-PARTS = {"singles": 0.4, "crossed": 0.2, "mismatches": 0.2, "clusters": 0.05, "discoveries": 0.05, "volume": 0.1}
-
-
-def history_length(policy: Policy) -> int:
-    """How many earlier entries `judge` reads."""
-    return TIMES[policy.every].history
+REPEAT = "Judged again, because the source has changed."
 
 
 def judge(
-    grid: Grid,
-    counts: Counts,
-    policy: Policy,
-    *,
-    start: int,
-    past: Sequence[Alert] = (),
-    group: str | None = None,
-    groups: int = 1,
+    history: History, policy: Policy, *, past: Sequence[Alert] = (), groups: Mapping[str, History] | None = None
 ) -> list[Verdict]:
-    """A verdict for each batch from entry `start` on. One call gives what a call for each batch would.
+    """A verdict for each batch that is due. If none is, and a change to the source is news, one more on the last.
 
-    `past` holds the alert events of earlier batches, oldest first. For the counts of one group, `group` is its key
-    and `groups` the number of scans that share the error budget.
+    `past` holds the events of earlier alerts, in order. `groups` are judged besides all rows together.
     """
-    lookup = Lookup(grid, counts)
-    budgets = {family: part * policy.false_alarm_rate / groups for family, part in PARTS.items()}
-    events, verdicts = list(past), []
-    for entry in range(start, len(counts.batches)):
-        if entry and counts.batches[entry] == counts.batches[entry - 1]:
-            continue  # The second entry of a recluster only resets the level.
-        window = Window(lookup, policy.every, entry, events)
-        sample = Sample(lookup, window.shares, policy.rare_share)
-        ledger = Ledger(sample, window, group)
-        ledger.settle_shares(_findings(sample, window, budgets))
-        ledger.settle_volume(volume(window.volume, budgets["volume"]))
-        if group is None:  # One recluster serves all groups.
-            ledger.settle_drift()
-        ledger.settle_requested(list(requested(window, policy)))
-        events = [*window.past, *ledger.events]
-        verdicts.append(Verdict(window.batch, window.version, window.rows, tuple(ledger.events), _note(window)))
-    return verdicts
-
-
-def _findings(sample: Sample, window: Window, budgets: dict[str, float]) -> list[Finding]:
-    if not (window.rows and window.shares.size):
-        return []
-    return [
-        *singles(sample, budgets["singles"]),
-        *beyond_fences(sample),
-        *blatant(sample),
-        *crossed(sample, budgets["crossed"]),
-        *mismatches(sample, budgets["mismatches"]),
-        *changed_clusters(sample, window, budgets["clusters"]),
-        *discoveries(sample, window, budgets["discoveries"]),
+    record, scans = history.record, dict([(None, history), *(groups or {}).items()])
+    lifecycles = [
+        Lifecycle(own, policy, [alert for alert in past if alert.group == group], group, len(scans))
+        for group, own in scans.items()
     ]
+    pooled = lifecycles[0]
+    # The second entry of an entity table's recluster only shows the same rows under the new version.
+    due = [e for e in range(history.start, len(record.batches)) if not e or record.batches[e - 1] < record.batches[e]]
+    last = due[-1] if due else history.start - 1
+    if last < 0 or not (due or history.recounted or history.size.older_change):
+        return []
 
+    events = {entry: [event for own in lifecycles for event in own.judge(entry)] for entry in due}
+    events = events or {last: [event for own in lifecycles for event in own.judge_again(last)]}
+    if restated := examine_changes(pooled, last):
+        events[last] = [*(event for event in events[last] if event.id != restated.id), restated]
+    orphans = {alert.id: alert for alert in past if alert.group not in scans and not policy.by_group}
+    events[last] += [pooled.abandon(alert, last) for alert in orphans.values() if alert.is_open]
 
-def _note(window: Window) -> str | None:
-    if not (window.rows and window.shares.is_short):
-        return None
-    return (
-        f"Too little history to judge in full: {window.shares.size} of the {window.times.warm_up} earlier batches "
-        "needed. Only blatant changes and watched patterns can alert."
-    )
+    return [
+        Verdict(
+            batch=record.batches[entry],
+            version=int(record.versions[entry]),
+            rows=int(history.latest.rows[entry]),
+            alerts=tuple(replace(alert, revision=history.revision) for alert in alerts),
+            note=pooled.monitor.note(entry) if due else REPEAT,
+            revision=history.revision,
+            is_repeat=not due,
+        )
+        for entry, alerts in events.items()
+        if due or alerts
+    ]

@@ -11,28 +11,48 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special, stats
 
-from quartiles.core.counts import Counts
 from quartiles.core.grid import Grid
 from quartiles.core.markers import marker_codes
+from quartiles.core.policy import Policy
+from quartiles.core.record import Record
 from quartiles.core.regions import marker_expression, pattern_tokens, split_tokens
-from quartiles.monitor.drift import DRIFT_OPENS, boundary_drift
+from quartiles.monitor.constants import DEFAULTS
+from quartiles.monitor.drifting import Drift, Drifts
 
 #: What sampling alone gives less often than this is not put down to chance.
 CHANCE = 0.001
 #: An invalid combination is strong where independent attributes would have put this many rows there.
 STRONG_ROWS = 5
+DRIFT_COLUMNS = ["drift", "chance_drift", "mendable_drift"]
 
 
 @dataclass(frozen=True)
 class Recent:
     """The latest batches beside those of the fit, all under one version."""
 
-    grid: Grid
-    fit: Counts
-    counts: Counts
-    #: Columns `marker`, `rows`, `first_batch`, `first_rows` and `last_batch`, as in the `clusters` model.
-    clusters: pd.DataFrame
-    is_entity_table: bool
+    fit: Record
+    #: As many of the latest batches as the monitor reads, each as it was last counted.
+    history: Record
+    policy: Policy
+    #: How many of an event table's batches are recent. None for as many as the monitor measures drift on.
+    batches: int | None = None
+
+    @property
+    def grid(self) -> Grid:
+        return self.history.grid
+
+    @property
+    def is_entity_table(self) -> bool:
+        return self.policy.every is None
+
+    @cached_property
+    def counts(self) -> Record:
+        """The recent batches."""
+        return self.history.take(np.arange(len(self.history.batches))[-self.drifts.batches :])
+
+    @cached_property
+    def drifts(self) -> Drifts:
+        return Drifts(self.history, self.policy, None if self.is_entity_table else self.batches)
 
     @cached_property
     def since_fit(self) -> NDArray[np.bool_]:
@@ -49,25 +69,18 @@ class Recent:
 
 
 def recent_drift(recent: Recent) -> pd.DataFrame:
-    """By attribute, the `drift` of the recent batches, and the `chance_drift` that sampling alone could give.
-
-    Batches that the version was fitted on count as fitting: a recluster would not change what they say.
-    """
-    counts, later = recent.counts, recent.since_fit
-    drifts = boundary_drift(recent.grid, counts, end=len(later), batches=int(later.sum()))
-    measured = {}
-    for position, attribute in enumerate(recent.grid.attributes):
-        values = counts.histogram(position)[:, 1:].sum(axis=1)
-        new, fitted = values[later].sum(), sum(attribute.band_rows[1:])
-        weight = new / max(values.sum(), 1)
-        chance = special.kolmogi(CHANCE) * np.sqrt(1 / new + 1 / fitted) if new and fitted else 0.0
-        measured[attribute.name] = (drifts[attribute.name] * weight, chance * weight)
-    return pd.DataFrame.from_dict(measured, orient="index", columns=["drift", "chance_drift"])
+    """By attribute, the figures of the monitor's `Drift`."""
+    drifts = recent.drifts.at(len(recent.history.batches) - 1)
+    measured = {name: (drift.gap, drift.chance, drift.mendable) for name, drift in drifts.items()}
+    return pd.DataFrame.from_dict(measured, orient="index", columns=DRIFT_COLUMNS)
 
 
-def has_drifted(measured: pd.DataFrame, limit: float = DRIFT_OPENS) -> pd.Series:
-    """Which attributes of `recent_drift` are past both `limit` and chance."""
-    return measured["drift"] > measured["chance_drift"].clip(lower=limit)
+def has_drifted(measured: pd.DataFrame, limit: float = DEFAULTS.drift) -> pd.Series:
+    """Which attributes of `recent_drift` the monitor would call drifted, at this limit."""
+    drifts = (
+        Drift(gap, chance, mendable, (), 0.0) for gap, chance, mendable in measured[DRIFT_COLUMNS].to_numpy().tolist()
+    )
+    return pd.Series([drift.exceeds(limit) for drift in drifts], index=measured.index)
 
 
 def boundary_move(earlier: NDArray[np.float64], later: NDArray[np.float64], spread: float) -> float:
@@ -83,22 +96,27 @@ def cluster_changes(recent: Recent) -> tuple[pd.DataFrame, int]:
     `rows` are the cluster's recent rows, and `invalid_rows` the same where it was a strong invalid combination at the
     fit. `is_filled` and `is_emptied` say that it has left or joined that set, by more than chance explains.
     """
-    clusters = recent.clusters.set_index("marker")
-    rows = _recent_rows(recent, clusters)
-    is_strong = _independent_rows(recent, clusters.index) >= STRONG_ROWS - 1e-9
-    was_invalid = is_strong & (clusters["first_batch"] > recent.fit.batches[-1])
+    fit, counts = recent.fit, recent.counts
+    known = fit.earlier_markers.union(fit.markers["marker"])
+    markers = pd.Index(sorted(known.union(recent.history.markers["marker"])), dtype=str)
+    rows = _listed_rows(counts.markers, markers)
+    later_rows = _listed_rows(counts.markers[recent.since_fit[counts.markers["entry"]]], markers)
+    is_strong = _independent_rows(recent, markers) >= STRONG_ROWS - 1e-9
+    # A batch lists only its largest clusters. One that the fit could have left out must have grown well past that.
+    hidden_share = fit.unlisted_limit.sum() / max(fit.rows.sum(), 1)
+    was_invalid = is_strong & ~markers.isin(known) & (later_rows >= 2 * hidden_share * recent.rows_since_fit)
     limit = CHANCE / max(is_strong.sum(), 1)
-    is_filled = was_invalid & (_all_on_one_side(rows, recent.rows_since_fit, recent.fit_rows) < limit)
+    is_absent = (later_rows == 0) & (not counts.unlisted_limit[recent.since_fit].any())
     changes = {
         "rows": rows,
-        "invalid_rows": rows.where(was_invalid, 0),
-        "is_filled": is_filled,
-        "is_emptied": is_strong & ~was_invalid & (_chance_of_absence(recent, clusters) < limit),
+        "invalid_rows": later_rows.where(was_invalid, 0),
+        "is_filled": was_invalid & (_all_on_one_side(later_rows, recent.rows_since_fit, recent.fit_rows) < limit),
+        "is_emptied": is_strong & is_absent & (_chance_of_absence(recent, markers) < limit),
     }
-    return pd.DataFrame(changes), _chance_rows(recent, clusters[is_strong & ~was_invalid])
+    return pd.DataFrame(changes), _chance_rows(recent, markers[is_strong])
 
 
-def pair_rows(grid: Grid, counts: Counts) -> pd.Series:
+def pair_rows(grid: Grid, counts: Record) -> pd.Series:
     """The rows of every pattern that has a marker's tokens for two attributes, and `F` for the others."""
     rows: dict[str, int] = {}
     for (i, j), table in counts.pairs.items():
@@ -128,15 +146,8 @@ def pattern_rows(grid: Grid, pattern: str, pairs: pd.Series, clusters: pd.Series
     return least, max(least, min(most, least + total - int(clusters.sum())))
 
 
-def _recent_rows(recent: Recent, clusters: pd.DataFrame) -> pd.Series:
-    if recent.is_entity_table:
-        return clusters["rows"]
-    batches = recent.counts.batches
-    listed = recent.counts.markers.groupby("marker")["rows"].sum().reindex(clusters.index, fill_value=0)
-    # A batch lists only its largest clusters, but a cluster that lies wholly within the period has an exact total.
-    return listed.mask(
-        (clusters["first_batch"] >= batches[0]) & (clusters["last_batch"] <= batches[-1]), clusters["rows"]
-    )
+def _listed_rows(listed: pd.DataFrame, markers: pd.Index) -> pd.Series:
+    return listed.groupby("marker")["rows"].sum().reindex(markers, fill_value=0)
 
 
 def _independent_rows(recent: Recent, markers: pd.Index) -> NDArray[np.float64]:
@@ -155,29 +166,27 @@ def _all_on_one_side(found: pd.Series, side: int, other_side: int) -> NDArray[np
     return np.exp(ways - special.gammaln(side + other_side + 1) + special.gammaln(side + other_side - drawn + 1))
 
 
-def _chance_of_absence(recent: Recent, clusters: pd.DataFrame) -> NDArray[np.float64]:
-    """For a cluster with no rows since the fit, the chance of that if nothing had changed. 1 for the others."""
+def _chance_of_absence(recent: Recent, markers: pd.Index) -> NDArray[np.float64]:
+    """For each cluster, the chance that it would have no recent rows if nothing had changed since the fit."""
     if not recent.rows_since_fit:
-        return np.ones(len(clusters))
+        return np.ones(len(markers))
     if recent.is_entity_table:
-        found = clusters["first_rows"].where(clusters["rows"] == 0, 0)
-        return _all_on_one_side(found, recent.fit_rows, recent.rows_since_fit)
+        return _all_on_one_side(_listed_rows(recent.fit.markers, markers), recent.fit_rows, recent.rows_since_fit)
     # Events come in bursts, so batches are counted and not rows. A thin batch counts for less.
     fitted = int(np.count_nonzero(recent.fit.rows))
     later = np.minimum(
         np.count_nonzero(recent.counts.rows[recent.since_fit]), recent.rows_since_fit * fitted / recent.fit_rows
     )
-    found = recent.fit.markers["marker"].value_counts().reindex(clusters.index, fill_value=0)
-    is_absent = clusters["last_batch"] < recent.counts.batches[recent.since_fit.argmax()]
-    return _all_on_one_side(found.where(is_absent, 0), fitted, int(np.rint(later)))
+    found = recent.fit.markers["marker"].value_counts().reindex(markers, fill_value=0)
+    return _all_on_one_side(found, fitted, int(np.rint(later)))
 
 
-def _chance_rows(recent: Recent, known: pd.DataFrame) -> int:
+def _chance_rows(recent: Recent, strong: pd.Index) -> int:
     """After Good and Turing: lone rows that were still finding new clusters as the fit ended tell how many will."""
     if not recent.rows_since_fit:
         return 0
-    total = np.cumsum(recent.fit.rows)
+    total, first = np.cumsum(recent.fit.rows), recent.fit.discoveries
     middle = int(np.searchsorted(total, total[-1] / 2))
-    lone_rows = ((known["first_rows"] == 1) & (known["first_batch"] >= recent.fit.batches[middle])).sum()
+    lone_rows = ((first["rows"] == 1) & (first["entry"] >= middle) & first["marker"].isin(strong)).sum()
     seen = max(recent.fit.rows[middle:].sum(), 1)
     return int(stats.nbinom.isf(CHANCE, lone_rows + 0.5, seen / (seen + recent.rows_since_fit)))

@@ -6,30 +6,29 @@ import numpy as np
 import pandas as pd
 
 from quartiles.errors import RunError
-from quartiles.monitor.baseline import TIMES
 from quartiles.monitor.measures import Recent
 from quartiles.warehouse.frames import ALL_GROUPS
+from quartiles.warehouse.record import StoredRecord
 from quartiles.warehouse.tables import Tables
 
 #: The unit that the `boundaries` model measures a time in, as its seconds.
 SECONDS = {"date": 86_400, "timestamp": 1}
 
 
-def read_recent(tables: Tables, batches: int | None = None) -> Recent:
-    """An entity table's last run, or an event table's last `batches` complete batches up to the last with rows."""
-    definition, grid, clusters = tables.definition, tables.grid(), tables.clusters(labels=False)
-    clusters = clusters.assign(**{name: pd.to_datetime(clusters[name]) for name in ("first_batch", "last_batch")})
-    if definition.is_entity_table:
-        entries = tables.entries()
-        fitted, latest = [entry for entry in entries if entry[1] == grid.version][:1], entries[-1:]
-    else:
-        fit = tables.versions().iloc[-1]
-        fitted = tables.entries(fit["fit_from"].to_pydatetime(), fit["fit_until"].to_pydatetime())
-        end = max([fit["fit_until"], *(clusters["last_batch"].dropna().nlargest(1) + timedelta(seconds=1))])
-        latest = tables.entries(until=end.to_pydatetime())[-(batches or TIMES[definition.policy.every].drift) :]
-    if not fitted or latest[-1][1] != grid.version or (clusters["version"] != grid.version).any():
+def read_recent(tables: Tables, batches: int | None = None, *, history: int = 0) -> Recent:
+    """An entity table's last run, or an event table's last `batches` complete batches up to the last with rows.
+
+    It reads the record alone, and never the source. `history` asks for more earlier batches than the monitor reads.
+    """
+    definition, grid, stored = tables.definition, tables.grid(), StoredRecord(tables)
+    build, fit = stored.last_build(grid.version), stored.at_fit(grid.version, [("group_key", "=", ALL_GROUPS)])
+    last = stored.last_with_rows(build) if build and not definition.is_entity_table else None
+    length = max(definition.policy.history, batches or 0, history)
+    latest = stored.latest(grid.version, until=last and last + timedelta(seconds=1), last=length)
+    if not (fit and latest):
         raise RunError(f"The models of {definition.name} are behind its boundaries. Build the segmentation again.")
-    return Recent(grid, tables.counts(grid, fitted), tables.counts(grid, latest), clusters, definition.is_entity_table)
+    summaries, revisions = fit
+    return Recent(summaries.record(grid, revisions), latest, definition.policy, batches)
 
 
 def read_boundaries(tables: Tables) -> pd.DataFrame:

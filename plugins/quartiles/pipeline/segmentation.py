@@ -49,16 +49,14 @@ class Segmentation:
         return self.tables.version()
 
     def judge(self, as_of: datetime | None = None) -> list[Verdict]:
-        """Judge the complete batches that have been built and have no verdict, and store the verdicts."""
-        from quartiles.pipeline.judging import due_verdicts  # It imports scipy, which fitting and tagging do without.
+        """Judge the complete batches that are counted and have no verdict or have changed, and store the verdicts."""
+        from quartiles.pipeline.judging import judge_and_store  # It imports scipy, which tagging does without.
 
         if not self.definition.settings["is_monitored"]:
             return []
         if not self.project.exists(self.definition.relation("journal")):
             raise RunError(f"{self.name} has not been built. Build it, then judge it.")
-        verdicts = due_verdicts(self.tables, self.journal, self.definition.as_of(as_of))
-        self.journal.record(verdicts)
-        return verdicts
+        return judge_and_store(self.tables, self.journal, self.definition.as_of(as_of))
 
     def run(self, as_of: datetime | None = None, *, recluster: bool = False) -> Run:
         """Build and judge. A recluster comes last, so that the batches are judged by boundaries they did not shape."""

@@ -4,7 +4,6 @@ Each action takes a `note`, the person it was done `by`, and the time `at` which
 the journal already holds from that person and time is not stored again, so a queued request may be applied twice.
 """
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -14,7 +13,14 @@ from quartiles.core.alerts import KINDS, Alert, batch_text
 from quartiles.core.regions import Region, pattern_region
 from quartiles.errors import InputError
 from quartiles.pipeline.segmentation import Segmentation
-from quartiles.warehouse.journal import alert_entry, region_from_json, region_to_json, utc_now
+from quartiles.warehouse.journal import (
+    alert_entry,
+    region_from_json,
+    region_to_json,
+    slice_columns,
+    stored_slice,
+    utc_now,
+)
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,7 @@ def acknowledge(
     at: datetime | None = None,
 ) -> None:
     """Record that someone has seen an alert."""
-    _latest_event(segmentation, alert_id)
+    _latest_event(segmentation, segmentation.journal.alerts(), alert_id)
     _store_once(segmentation, {"entry": "acknowledged", "alert_id": alert_id, "note": note}, by, at)
 
 
@@ -106,18 +112,27 @@ def accept(
     at: datetime | None = None,
 ) -> None:
     """End an open alert, and take its change as the new normal. Accepting it again changes nothing."""
-    alert = _latest_event(segmentation, alert_id)
-    if alert.status == "resolved":
-        raise InputError(f"The alert {alert_id} resolved on {batch_text(alert.batch)}, so there is nothing to accept.")
-    if alert.is_open:
-        accepted = replace(alert, status="accepted", note=note, by=by)
-        segmentation.journal.append([{**alert_entry(accepted), "recorded_at": at or utc_now()}])
+    # A run that stores a verdict in the same moment comes first, and then the alert is read again.
+    while True:
+        judgements = segmentation.journal.judgements()
+        alert = _latest_event(segmentation, judgements.alerts, alert_id)
+        if alert.status == "accepted":
+            return
+        if alert.status == "resolved":
+            raise InputError(f"The alert {alert_id} resolved on {batch_text(alert.batch)}: there is nothing to accept.")
+        if alert.kind == "watched":
+            raise InputError(f"The alert {alert_id} is on a limit that the definition sets. Change that, or mute it.")
+        entry = alert_entry(replace(alert, status="accepted", note=note, by=by))
+        if segmentation.journal.take_step([{**entry, "recorded_at": at or utc_now()}], after=judgements.step):
+            return
 
 
 def mutes(segmentation: Segmentation) -> list[Mute]:
     """The mutes that no later one has replaced."""
     rows = sorted(segmentation.journal.read("muted"), key=lambda row: row["recorded_at"])
-    latest = {(row["region"], row["kind"], row["slice"], row["muted_from"]): row for row in rows}
+    latest = {
+        (row["region"], row["kind"], row["slice_column"], row["slice_value"], row["muted_from"]): row for row in rows
+    }
     return [
         Mute(
             pattern=row["pattern"],
@@ -125,7 +140,7 @@ def mutes(segmentation: Segmentation) -> list[Mute]:
             until=row["muted_until"],
             since=row["muted_from"],
             kind=row["kind"],
-            where=json.loads(row["slice"] or "null"),
+            where=stored_slice(row),
             by=row["recorded_by"],
         )
         for row in latest.values()
@@ -156,7 +171,7 @@ def mute(
         "pattern": pattern,
         "region": region_to_json(region),
         "kind": kind,
-        "slice": json.dumps(_known_slice(segmentation, where)) if where else None,
+        **slice_columns(_known_slice(segmentation, where or {})),
         "muted_from": since,
         "muted_until": until,
         "note": note,
@@ -179,8 +194,8 @@ def _known_slice(segmentation: Segmentation, where: Mapping[str, str | None]) ->
     return {columns[column.lower()]: value for column, value in where.items()}
 
 
-def _latest_event(segmentation: Segmentation, alert_id: str) -> Alert:
-    events = [alert for alert in segmentation.journal.alerts() if alert.id == alert_id]
+def _latest_event(segmentation: Segmentation, alerts: list[Alert], alert_id: str) -> Alert:
+    events = [alert for alert in alerts if alert.id == alert_id]
     if not events:
         raise InputError(f"{segmentation.name} has no alert {alert_id!r}. `quartiles alerts --all` lists their ids.")
     return events[-1]

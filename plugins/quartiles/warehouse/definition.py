@@ -1,14 +1,17 @@
 """A segmentation's definition, as the user's macro returns it and the package's macros have checked it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
+
+import pandas as pd
 
 from quartiles.core.policy import Policy, Watch
 from quartiles.errors import InputError
 from quartiles.warehouse.interface import Warehouse
 
 _MONITOR_MODELS = ("counts", "journal")
+_FREQUENCIES = {"hour": "h", "day": "D", "week": "7D", "month": "MS"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ class Definition:
     def policy(self) -> Policy:
         monitor = dict(self.settings["monitor"])
         watch = tuple(Watch(**entry) for entry in monitor.pop("watch", ()))
-        return Policy(every=self.settings["every"], rare_share=self.settings["rare_share"], watch=watch, **monitor)
+        shared = {key: self.settings[key] for key in ("every", "rare_share", "fit_batches", "time_zone")}
+        return Policy(**shared, holidays=tuple(self.settings["holidays"]), watch=watch, **monitor)
 
     def relation(self, model: str) -> Any:
         if self.project.node(f"{self.name}_{model}") is None:
@@ -64,6 +68,21 @@ class Definition:
 
     def batch_start(self, time: datetime, shift: int = 0) -> datetime:
         return self.project.macro("_batch_start", definition=self.settings, time=time, shift=shift)
+
+    def batches(self, since: datetime, until: datetime) -> list[datetime]:
+        """The start of each of an event table's batches, from `since` and before `until`."""
+        every, zone = self.settings["every"], self.settings["time_zone"]
+        starts = pd.date_range(self.batch_start(since), until, freq=_FREQUENCIES[every], unit="s")
+        starts = starts[(starts >= since) & (starts < until)]
+        if every == "hour" and zone != "UTC":
+            # An hour is no batch if the clocks skip both its first minute and its last.
+            first, last = (starts + timedelta(minutes=minute) for minute in (0, 59))
+            is_summer = [True] * len(starts)
+            is_skipped = (
+                first.tz_localize(zone, is_summer, "NaT").isna() & last.tz_localize(zone, is_summer, "NaT").isna()
+            )
+            starts = starts[~is_skipped]
+        return starts.to_pydatetime().tolist()
 
     def complete_until(self, as_of: datetime) -> datetime:
         return self.project.macro("_complete_until", definition=self.settings, as_of=as_of)

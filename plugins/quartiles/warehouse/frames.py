@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from quartiles.core.counts import Counts
 from quartiles.core.grid import Attribute, Grid
 from quartiles.core.record import (
     CONDITIONS,
@@ -71,47 +70,6 @@ def _split_at_tails(outer_bin: Any) -> list[int]:
     """An outer bin's rows, from its far end inwards."""
     outer, inner = outer_bin["outer_tail_rows"], outer_bin["inner_tail_rows"]
     return [outer, inner - outer, outer_bin["fit_rows"] - inner]
-
-
-def counts_from_frame(grid: Grid, frame: pd.DataFrame, entries: Sequence[Entry], listed: int = 0) -> Counts:
-    """`frame` holds one group's rows of `counts`, which lists a batch's `listed` largest clusters."""
-    batches, versions = zip(*entries, strict=True)
-    index = pd.MultiIndex.from_arrays([pd.to_datetime(list(batches)), versions])
-    keys = pd.MultiIndex.from_arrays([pd.to_datetime(frame["batch"]), frame["version"]])
-    frame = frame.assign(entry=index.get_indexer(keys), rows=frame["row_count"].astype("int64")).query("entry >= 0")
-
-    rows = np.zeros(len(entries), dtype=np.int64)
-    totals = frame[frame["kind"] == "batch"]
-    rows[totals["entry"]] = totals["rows"]
-    fenced = np.zeros((len(entries), len(grid.attributes), 2), dtype=np.int64)
-    for entry, text in totals[["entry", "fenced_rows"]].dropna().itertuples(index=False):
-        fenced[entry].flat = list(map(int, text.split()))
-
-    markers = frame.loc[frame["kind"] == "cluster", ["entry", "marker", "rows"]]
-    markers = markers.sort_values(["entry", "rows", "marker"], ascending=[True, False, True], ignore_index=True)
-    last_listed = markers[markers.groupby("entry").cumcount() == listed - 1]
-    unlisted_limit = np.zeros_like(rows)
-    unlisted_limit[last_listed["entry"]] = last_listed["rows"]
-    unlisted_limit[np.bincount(markers["entry"], markers["rows"], len(rows)) == rows] = 0
-
-    pairs = _pairs(grid, frame[frame["kind"] == "pair"], len(entries))
-    return Counts(batches, np.array(versions, dtype=np.int64), rows, pairs, markers, unlisted_limit, None, fenced)
-
-
-def _pairs(grid: Grid, frame: pd.DataFrame, entries: int) -> dict[tuple[int, int], NDArray[np.int64]]:
-    widths = [len(attribute.band_tokens) for attribute in grid.attributes]
-    positions = list(combinations(range(len(widths)), 2)) or [(0, 0)]
-    pairs = {(i, j): np.zeros((entries, widths[i], widths[j]), dtype=np.int64) for i, j in positions}
-    for _, rows in frame.groupby(["attribute_number", "other_attribute_number"]):
-        i, j = int(rows["attribute_number"].iloc[0]) - 1, int(rows["other_attribute_number"].iloc[0]) - 1
-        counted = np.loadtxt(rows["other_band_rows"].tolist(), dtype=np.int64, ndmin=2)
-        # An entity table's earlier version may have had more levels in a category. They count as C0 now.
-        counted[:, 1] += counted[:, widths[j] :].sum(axis=1)
-        bands = rows["band"].to_numpy(dtype=np.int64)
-        np.add.at(
-            pairs[i, j], (rows["entry"].to_numpy(), np.where(bands < widths[i], bands, 1)), counted[:, : widths[j]]
-        )
-    return pairs
 
 
 def record_from_frame(grid: Grid, frame: pd.DataFrame, entries: Sequence[Entry]) -> Record:

@@ -1,6 +1,5 @@
 """The package's models on a DuckDB connection, without dbt. Files and data frames are fitted and tagged here."""
 
-import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +17,7 @@ from quartiles.errors import RunError
 from quartiles.warehouse.interface import with_float_nulls
 from quartiles.warehouse.local_macros import Macros
 
-_MODELS = ("boundaries", "counts", "journal", "segments", "clusters", "alerts")
+_MODELS = ("boundaries", "journal", "counts", "segments", "clusters", "alerts")
 _ENTITY_MODELS = ("moves", "flows")
 #: Without them a result could depend on the machine's time zone, and DuckDB could download an extension, or draw
 #: on standard output.
@@ -141,17 +140,12 @@ class LocalWarehouse:
         macros = self._macros_for(this, config, variables, ref)
         boundaries = [] if model == "boundaries" else [Relation(f"{name}_boundaries")]
         select = macros[model](self._definitions[name], *boundaries)
-        plan = re.search("-- quartiles: ([a-z]+) ?(.*)", select)
         if config.get("materialized") == "quartiles_history":
             self.execute(f"create table if not exists {this} as {macros['_no_rows'](model)}")
             if not empty:
                 self.execute(macros["_insert"](this, model, select))
-        elif not plan:
+        else:
             self.execute(f"create or replace view {this} as {select}")
-        elif not self.exists(this) or plan[1] in ("rebuild", "rewrite"):
-            self.execute(f"create or replace table {this} as {select}")
-        elif plan[1] != "keep":
-            self.execute(f"delete from {this} where {plan[2] or 'false'}; insert into {this} {select}")
 
     def _macros_for(
         self,

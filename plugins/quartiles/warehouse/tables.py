@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from quartiles.core.counts import Counts
 from quartiles.core.grid import Grid
 from quartiles.errors import InputError
 from quartiles.warehouse.definition import Definition
-from quartiles.warehouse.frames import ALL_GROUPS, Entry, counts_from_frame, grid_from_frame
+from quartiles.warehouse.frames import ALL_GROUPS, grid_from_frame
+from quartiles.warehouse.record import StoredRecord
 
 Condition = tuple[str, str, Any]
 #: The models that hold history. The others can be derived again.
-HISTORY = ("boundaries", "moves")
+HISTORY = ("boundaries", "journal", "counts", "moves")
 _VERSIONS = [
     "version",
     "fingerprint",
@@ -27,10 +26,7 @@ _VERSIONS = [
     "definition",
     "is_provisional",
 ]
-_FREQUENCIES = {"hour": "h", "day": "D", "week": "W-MON", "month": "MS"}
-_COUNTS = ("version", "batch", "group_key", "kind", "marker", "row_count", "fenced_rows")
 _CLUSTERS = ("marker", "version", "row_count", "share_of_rows", "is_rare", "first_batch", "last_batch", "first_rows")
-_PAIRS = ("attribute_number", "band", "other_attribute_number", "other_band_rows")
 
 
 class Tables:
@@ -101,60 +97,21 @@ class Tables:
 
         Only `counts` knows them, because a small group was cut at the boundaries of all rows together.
         """
-        fit = self.versions().set_index("version").loc[grid.version].to_dict()
-        period = [("batch", ">=", fit["fit_from"]), ("batch", "<", fit["fit_until"])]
-        if pd.isna(fit["fit_until"]):
-            first = self.select("counts", ["min(batch) as batch"], [("version", "=", grid.version)])["batch"].dropna()
-            period = [("batch", "=", first.iloc[0] if len(first) else fit["as_of"])]
-        where = [*period, ("version", "=", grid.version), ("kind", "=", "pair"), ("group_key", "in", list(groups))]
         grids = dict.fromkeys(groups, grid)
-        for group, frame in self.select("counts", _COUNTS + _PAIRS, where).groupby("group_key"):
-            counts = counts_from_frame(grid, frame, sorted(set(zip(frame["batch"], frame["version"], strict=True))))
+        if not self.definition.settings["is_monitored"]:
+            return grids
+        fit = StoredRecord(self).at_fit(grid.version, [("kind", "in", ["batch", "pair"]), ("slice_column", "is", None)])
+        if fit is None:
+            return grids
+        summaries, revisions = fit
+        for group in {ALL_GROUPS, *summaries.groups}.intersection(groups):
+            record = summaries.record(grid, revisions, group)
             attributes = [
-                replace(attribute, band_rows=tuple(counts.histogram(position).sum(axis=0).tolist()))
+                replace(attribute, band_rows=tuple(record.histogram(position).sum(axis=0).tolist()))
                 for position, attribute in enumerate(grid.attributes)
             ]
-            grids[str(group)] = replace(grid, attributes=tuple(attributes))
+            grids[group] = replace(grid, attributes=tuple(attributes)) if record.rows.any() else grid
         return grids
-
-    def entries(self, since: datetime | None = None, until: datetime | None = None) -> list[Entry]:
-        """The complete batches that have been counted, from `since` and before `until`, each with its version.
-
-        An entity table's are those under the definition in force.
-        """
-        if self.definition.is_entity_table:
-            versions = self.versions()
-            alike = set(versions["version"][versions["definition"].isin(versions["definition"].tail(1))])
-            runs = self.select("counts", ["batch", "version"], [("kind", "=", "batch"), ("group_key", "=", ALL_GROUPS)])
-            entries = [(b.to_pydatetime(), int(v)) for b, v in runs.itertuples(index=False) if v in alike]
-        else:
-            build = self.select("counts", ["version", "complete_until"], [("kind", "=", "build")])
-            first = self.select("counts", ["min(batch) as batch"])["batch"].dropna()
-            if build.empty or first.empty:
-                return []
-            start, end = max(first.iloc[0], since or datetime.min), build["complete_until"].iloc[0]
-            frequency = _FREQUENCIES[self.definition.settings["every"]]
-            batches = pd.date_range(start, min(end, until or end), freq=frequency, unit="s").to_pydatetime()
-            entries = [(batch, int(build["version"].iloc[0])) for batch in batches if batch < end]
-        return sorted(e for e in entries if (since or datetime.min) <= e[0] < (until or datetime.max))
-
-    def counts(self, grid: Grid, entries: Sequence[Entry]) -> Counts:
-        """The counts of all rows together. `entries` are consecutive, and there is at least one."""
-        frame = self._counts_frame(entries, "=")
-        first = self.select("clusters", ["marker", "first_batch", "first_rows"], [("version", "=", grid.version)])
-        discoveries = first.dropna().set_axis(["marker", "batch", "rows"], axis="columns").astype({"rows": "int64"})
-        discoveries["batch"] = pd.to_datetime(discoveries["batch"])
-        counts = counts_from_frame(grid, frame, entries, self.project.macro("_listed_clusters"))
-        return replace(counts, discoveries=discoveries.sort_values("marker", ignore_index=True) if len(first) else None)
-
-    def counts_by_group(self, grid: Grid, entries: Sequence[Entry]) -> dict[str, Counts]:
-        listed = self.project.macro("_listed_clusters")
-        groups = self._counts_frame(entries, "<>").groupby("group_key")
-        return {str(group): counts_from_frame(grid, frame, entries, listed) for group, frame in groups}
-
-    def _counts_frame(self, entries: Sequence[Entry], group_operator: str) -> pd.DataFrame:
-        period = [("batch", ">=", entries[0][0]), ("batch", "<=", entries[-1][0])]
-        return self.select("counts", _COUNTS + _PAIRS, [*period, ("group_key", group_operator, ALL_GROUPS)])
 
     def clusters(self, *, labels: bool = True, totals: bool = True) -> pd.DataFrame:
         """The `clusters` model, largest first, with `row_count` as `rows`. `is_new`: first seen after the fit.

@@ -1,0 +1,201 @@
+"""Reading `counts`, in which a batch can have several summaries: one for each revision that found it changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from quartiles.core.grid import Grid
+from quartiles.core.record import Integers, Record
+from quartiles.warehouse.frames import ALL_GROUPS, Entry, record_from_frame
+
+if TYPE_CHECKING:
+    from quartiles.warehouse.tables import Condition, Tables
+
+#: The revision of an entry that has no summary, and so is an empty batch.
+NO_SUMMARY = -1
+_BUILD = ["revision", "version", "build_id", "counted_from", "complete_until", "row_count"]
+
+
+@dataclass(frozen=True)
+class Build:
+    """One version's part in one write. Those with the same `build_id` continue one count of the history."""
+
+    revision: int
+    version: int
+    build_id: str
+    counted_from: datetime
+    #: The end of an event table's last complete batch. An entity table's batch.
+    complete_until: datetime
+    #: An event table's rows, but for those of later batches.
+    source_rows: int
+
+    @property
+    def first_revision(self) -> int:
+        return int(self.build_id.rpartition("-")[2])
+
+
+class Summaries:
+    """The stored rows of some entries, in all their revisions."""
+
+    def __init__(self, frame: pd.DataFrame, entries: Sequence[Entry], earlier_markers: frozenset[str]) -> None:
+        batches, versions = zip(*entries, strict=True)
+        index = pd.MultiIndex.from_arrays([pd.to_datetime(list(batches)), versions])
+        found = index.get_indexer(pd.MultiIndex.from_arrays([pd.to_datetime(frame["batch"]), frame["version"]]))
+        self.entries, self._earlier_markers = list(entries), earlier_markers
+        self._frame = frame.assign(entry=found)[found >= 0]
+        #: A row for each summary, with its `entry`, `revision` and `row_count`.
+        self.totals = _totals(self._frame)
+
+    @property
+    def groups(self) -> list[str]:
+        return sorted(set(self._frame["group_key"].unique()) - {ALL_GROUPS})
+
+    def revisions(self, limits: ArrayLike) -> Integers:
+        """For each entry, its latest revision up to its limit."""
+        entry, revision = (self.totals[name].to_numpy(np.int64) for name in ("entry", "revision"))
+        is_allowed = revision <= np.broadcast_to(limits, len(self.entries))[entry]
+        chosen = np.full(len(self.entries), NO_SUMMARY)
+        np.maximum.at(chosen, entry[is_allowed], revision[is_allowed])
+        return chosen
+
+    def first_revisions(self) -> Integers:
+        first = self.totals.groupby("entry")["revision"].min()
+        return first.reindex(range(len(self.entries)), fill_value=NO_SUMMARY).to_numpy(np.int64)
+
+    def record(self, grid: Grid, revisions: Integers, group: str = ALL_GROUPS) -> Record:
+        frame = self._by_group.get(group, self._frame[:0])
+        chosen = frame[frame["revision"].to_numpy() == revisions[frame["entry"].to_numpy()]]
+        return replace(record_from_frame(grid, chosen, self.entries), earlier_markers=self._earlier_markers)
+
+    @cached_property
+    def _by_group(self) -> dict[Any, pd.DataFrame]:
+        return dict(iter(self._frame.groupby("group_key"))) if self.groups else {ALL_GROUPS: self._frame}
+
+
+class StoredRecord:
+    """The record as it stands when this is made. Times are the batches' own."""
+
+    def __init__(self, tables: "Tables") -> None:
+        self._tables, self._definition = tables, tables.definition
+        is_built = tables.project.exists(self._definition.relation("counts"))
+        where = [("batch", "is", None), ("kind", "=", "build"), ("revision", ">=", 0)]
+        rows = tables.select("counts", _BUILD, where, distinct=True).itertuples(index=False) if is_built else ()
+        #: Every write's builds, oldest first.
+        self.builds = sorted(map(_build, rows), key=lambda own: (own.revision, own.complete_until, own.version))
+
+    def last_build(self, version: int) -> Build | None:
+        return next((build for build in reversed(self.builds) if build.version == version), None)
+
+    def latest(
+        self,
+        version: int | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        *,
+        last: int | None = None,
+    ) -> Record | None:
+        """The latest counts of all rows together, under one version (by default, the one in force).
+
+        It holds the complete batches from `since` and before `until`, or the `last` of those. None if there are none.
+        """
+        grid = self._tables.grid(version)
+        build = self.last_build(grid.version)
+        entries = [entry for entry in self.entries(build, since, until) if entry[1] == grid.version] if build else []
+        if not (build and entries):
+            return None
+        summaries = self.summaries(build, entries[-(last or len(entries)) :], [("group_key", "=", ALL_GROUPS)])
+        return summaries.record(grid, summaries.revisions(build.revision))
+
+    def at_fit(self, version: int, where: Sequence["Condition"] = ()) -> tuple[Summaries, Integers] | None:
+        """The batches that a version was fitted on, and their revisions when they were first counted under it."""
+        build = next((build for build in self.builds if build.version == version), None)
+        if build is None:
+            return None
+        if self._definition.is_entity_table:
+            entries = [(build.complete_until, version)]
+        else:
+            fit = self._tables.versions().set_index("version").loc[version]
+            entries = self.entries(build, *(_time(fit[name]) for name in ("fit_from", "fit_until")))
+            # Pinned boundaries were fitted elsewhere, so the batches that were here before them stand in.
+            entries = entries or self.entries(build)
+        summaries = self.summaries(build, entries, where) if entries else None
+        return (summaries, summaries.revisions(build.revision)) if summaries else None
+
+    def last_with_rows(self, build: Build) -> datetime | None:
+        """An event table's last complete batch that has had rows."""
+        where = [("build_id", "=", build.build_id), ("kind", "=", "batch"), ("batch", "<", build.complete_until)]
+        return _time(self._tables.select("counts", ["max(batch) as batch"], where).iloc[0, 0])
+
+    def entries(self, build: Build, since: datetime | None = None, until: datetime | None = None) -> list[Entry]:
+        """The batches that were complete at `build`, from `since` and before `until`, each with its version."""
+        since, until = since or datetime.min, until or datetime.max
+        if self._definition.is_entity_table:
+            own = {(other.complete_until, other.version) for other in self.builds if other.version == build.version}
+            entries = own.union(entry for entry in self.runs if entry[1] < build.version)
+            return sorted(entry for entry in entries if since <= entry[0] < until and entry[0] <= build.complete_until)
+        batches = self._definition.batches(max(since, build.counted_from), min(until, build.complete_until))
+        return [(batch, build.version) for batch in batches]
+
+    @cached_property
+    def runs(self) -> list[Entry]:
+        """An entity table's batches under what is cut now, each with the version that was in force.
+
+        The batch of a recluster has the old version and then the new.
+        """
+        versions, project = self._tables.versions(), self._tables.project
+        cut = {text: project.macro("_what_is_cut", definition_text=text) for text in set(versions["definition"])}
+        is_alike = [cut[text] == cut[versions["definition"].iloc[-1]] for text in versions["definition"]]
+        # A definition that was changed and changed back left a gap, across which nothing can be compared.
+        in_force = min(versions["version"][np.logical_and.accumulate(is_alike[::-1])[::-1]], default=0)
+        runs = []
+        for batch, version in sorted({(build.complete_until, build.version) for build in self.builds}):
+            if version >= in_force:
+                runs.append((batch, version))
+                in_force = version
+        return runs
+
+    def summaries(self, build: Build, entries: Sequence[Entry], where: Sequence["Condition"] = ()) -> Summaries:
+        """The summaries of `entries`, up to `build`. An event table's start where the source does."""
+        is_entity_table, since = self._definition.is_entity_table, entries[0][0]
+        own: Condition = ("version", "<=", build.version) if is_entity_table else ("build_id", "=", build.build_id)
+        period = [("batch", ">=", since), ("batch", "<=", entries[-1][0])]
+        columns = [*self._tables.project.macro("_summary_columns"), "revision", "written_at"]
+        revisions = [("revision", ">=", 0), ("revision", "<=", build.revision)]
+        frame = _without_repeats(self._tables.select("counts", columns, [own, *period, *revisions, *where]))
+
+        earlier = pd.DataFrame(columns=["build_id", "marker"])
+        if any(other.version == build.version and other.counted_from < since for other in self.builds):
+            clusters = [("kind", "=", "cluster"), ("group_key", "=", ALL_GROUPS), ("batch", "<", since)]
+            conditions = [("version", "=", build.version), *clusters]
+            earlier = self._tables.select("counts", ["build_id", "marker"], conditions, distinct=True)
+        if not (is_entity_table or frame.empty or (earlier["build_id"] == build.build_id).any()):
+            first = _time(frame["batch"].min())
+            entries = [entry for entry in entries if entry[0] >= (first or since)]
+        return Summaries(frame, entries, frozenset(earlier["marker"]))
+
+
+def _totals(frame: pd.DataFrame) -> pd.DataFrame:
+    is_total = (frame["kind"] == "batch") & (frame["group_key"] == ALL_GROUPS) & frame["slice_column"].isna()
+    return frame.loc[is_total, ["entry", "revision", "row_count"]].astype("int64").sort_values("revision")
+
+
+def _without_repeats(frame: pd.DataFrame) -> pd.DataFrame:
+    """Where an engine has no lock, two runs can store one revision, until the later one takes its rows back."""
+    written = pd.to_datetime(frame["written_at"])
+    return frame[~(written > written.groupby(frame["revision"]).transform("min"))]
+
+
+def _build(row: Any) -> Build:
+    until = row.complete_until.to_pydatetime()
+    rows = 0 if pd.isna(row.row_count) else int(row.row_count)
+    return Build(int(row.revision), int(row.version), row.build_id, _time(row.counted_from) or until, until, rows)
+
+
+def _time(value: Any) -> datetime | None:
+    return None if pd.isna(value) else pd.Timestamp(value).to_pydatetime()

@@ -1,0 +1,41 @@
+"""Tables whose batches always change a little after their verdict stay quiet, and are still watched."""
+
+import pytest
+
+from tests.incidents.shop import Shop, on
+
+#: What the source holds on the day `{now}`.
+HABITS = {
+    "rows come late": "select * from raw where t < {now} - interval 1 day or id % 10 < 6",
+    "a column fills in": "select * replace (if(t < {now} - interval 3 day, fee, null) as fee) from raw",
+    "values are revised": "select * replace (if(t < {now} - interval 2 day and id % 4 = 0, 1, items) as items) from raw",
+    "a window of 30 days": "select * from raw where t >= {now} - interval 30 day",
+    "a window of 7 days": "select * from raw where t >= {now} - interval 7 day",
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_habit_is_quiet_and_hides_no_bad_deploy(local, habit):
+    shop = Shop(local, length=55)
+    for number in [*range(40, 49), 52, 53]:
+        shop.deploy(HABITS[habit].format(now=on(number)))
+        shop.run(number)
+    assert shop.alerts() == []
+
+    shop.deploy(
+        f"select * replace (amount * if(id % 5 = 0, 100, 1) as amount) from ({HABITS[habit].format(now=on(54))})"
+    )
+    shop.run(54)
+    assert sorted(alert.kind for alert in shop.open_alerts()) == ["restated", "share_shift"]
+
+
+def test_a_fault_that_was_mended_once_alerts_when_it_comes_again(local):
+    shop = Shop(local, length=50)
+    shop.run(40)
+    for number in (41, 44, 47):
+        shop.deploy(f"select * replace (if(t = {on(number - 1)}, null, fee) as fee) from raw")
+        shop.run(number)
+        assert len(shop.open_alerts()) == 1
+        shop.deploy()
+        shop.run(number + 1)
+    assert [alert.status for alert in shop.alerts()] == ["resolved"] * 3
