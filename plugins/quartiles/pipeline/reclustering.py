@@ -10,6 +10,7 @@ from datetime import datetime
 from quartiles.core.alerts import Alert, batch_text
 from quartiles.core.words import count_of
 from quartiles.pipeline.segmentation import Segmentation
+from quartiles.warehouse.journal import Judgements
 
 ASKED = "it was asked for"
 
@@ -61,17 +62,19 @@ def decide(
     fitted = _fit_times(segmentation)
     if obstacle := _obstacle(fitted, as_of):
         return Decision(False, obstacle)
-    reclusters = {row["batch"]: row["note"] for row in segmentation.journal.read("recluster")}
+    journal, is_monitored = segmentation.journal, segmentation.definition.settings["is_monitored"]
+    reclusters = {row["batch"]: row["note"] for row in journal.read("recluster")} if is_monitored else {}
+    judgements = journal.judgements() if is_monitored else Judgements([], [], 0)
     if is_asked:
         # A recluster that a person has approved keeps the reason for which it was proposed.
         return Decision(True, reclusters.get(as_of, ASKED))
     if fitted[0] == as_of:
         return Decision(False, "the boundaries were first fitted in this run")
-    if judged := _later_verdict(segmentation, as_of):
+    if (judged := judgements.last_judged) and _is_later(segmentation, judged, as_of):
         return Decision(False, f"a later run has judged the batch of {batch_text(judged)}")
 
     last = max(time for time in [*fitted, *reclusters] if time < as_of)
-    alerts = segmentation.journal.alerts()
+    alerts = judgements.alerts
     drifting = _drifting_batches(segmentation, alerts, last)
     if scheduled_at and last < scheduled_at:
         reason = "its schedule has come round"
@@ -153,17 +156,15 @@ def _not_yet(last: datetime, scheduled_at: datetime | None, drift_batches: int |
 
 
 def _record(segmentation: Segmentation, as_of: datetime, reason: str) -> None:
-    if not segmentation.journal.read("recluster", [("batch", "=", as_of)]):
+    is_monitored = segmentation.definition.settings["is_monitored"]
+    if is_monitored and not segmentation.journal.read("recluster", [("batch", "=", as_of)]):
         segmentation.journal.append([{"entry": "recluster", "batch": as_of, "note": reason}])
 
 
-def _later_verdict(segmentation: Segmentation, as_of: datetime) -> datetime | None:
-    """The last judged batch, if it lies after `as_of`. Boundaries that were fitted now would be out of date."""
-    definition, judged = segmentation.definition, segmentation.journal.last_judged()
-    if judged is None:
-        return None
-    is_later = as_of < judged if definition.is_entity_table else definition.complete_until(as_of) <= judged
-    return judged if is_later else None
+def _is_later(segmentation: Segmentation, batch: datetime, as_of: datetime) -> bool:
+    """Whether only a later run can have judged `batch`. Boundaries that were fitted now would be out of date."""
+    definition = segmentation.definition
+    return as_of < batch if definition.is_entity_table else definition.complete_until(as_of) <= batch
 
 
 def _drifting_batches(segmentation: Segmentation, alerts: list[Alert], since: datetime) -> int:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from quartiles.core.alerts import Alert
-from quartiles.core.findings import Selection
 from quartiles.core.words import count_of
-from quartiles.monitor.counting import selected_rows
+from quartiles.monitor.lookup import Lookup
 from quartiles.pipeline.incidents import Incident
 from quartiles.report import charts
 from quartiles.report.formats import batch, number
@@ -41,8 +40,7 @@ def card(sources: Sources, incident: Incident) -> Card:
         grid = region_grid(now, shown.region, history, history.batches.index(shown.batch))
         first, last = (bisect_left(history.batches, time) for time in (shown.opened, incident.until))
         entries = np.arange(len(history.batches))[max(first - BEFORE, 0) : last + 1 + AFTER]
-        selection = shown.finding.rows if shown.finding else Selection(shown.region)
-        rows = selected_rows(history, selection)[entries].tolist()
+        rows = Lookup(now, history).region_rows(shown.region, entries).tolist()
         around = {history.batches[at]: size for at, size in zip(entries, rows, strict=True)}
     by_batch = {
         time: charts.Column(time, {"calm": rows}, f"{batch(time)}: {count_of(rows, 'row')}")

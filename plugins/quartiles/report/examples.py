@@ -45,7 +45,7 @@ def _read(
 ) -> Examples:
     """The query is made afresh: the one in the journal may name a file, and is only ever shown."""
     project, definition = sources.segmentation.project, sources.definition
-    request = {"periods": [(batch, batch)], "group": group, "where": None, "regions": [dict(region.spans)]}
+    request = {"batch": batch, "group": group, "spans": dict(region.spans)}
     arguments = {"given": definition.given, "boundaries": definition.relation("boundaries"), "number": version}
     frame = project.query(f"{project.macro('_alert_rows', requests=[request], **arguments)[0]}\nlimit {size}")
     frame = frame.iloc[:, :MAX_COLUMNS]

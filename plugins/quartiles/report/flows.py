@@ -11,7 +11,6 @@ from quartiles.report import charts
 from quartiles.report.formats import batch
 from quartiles.report.ribbons import Ribbons, ribbons
 from quartiles.report.sources import Sources
-from quartiles.warehouse.record import StoredRecord
 
 RUNS = 30
 #: Where the user has named no segments, the clusters are merged into this many for the picture.
@@ -36,7 +35,7 @@ def flows(sources: Sources, merging: Merging | None, with_clusters: bool) -> Flo
     """The latest runs' moves. The first run, in which every entity arrives, is left out."""
     if not (sources.definition.is_entity_table and sources.is_built("flows")):
         return None
-    entries = StoredRecord(sources.tables).runs
+    entries = sources.tables.entries()
     runs = sorted({run for run, _ in entries})[1:][-RUNS:]
     moves = sources.tables.select("flows", where=[("batch", ">=", runs[0])]) if runs else pd.DataFrame()
     if moves.empty:

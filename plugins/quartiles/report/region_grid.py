@@ -6,8 +6,8 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from quartiles.core.counts import Counts
 from quartiles.core.grid import MISSING, Attribute, Grid
-from quartiles.core.record import Record
 from quartiles.core.regions import Region
 from quartiles.report.tokens import full_range
 
@@ -34,7 +34,7 @@ class RegionGrid:
     cells: list[list[int]] | None = None
 
 
-def region_grid(grid: Grid, region: Region, counts: Record, entry: int) -> RegionGrid | None:
+def region_grid(grid: Grid, region: Region, counts: Counts, entry: int) -> RegionGrid | None:
     """`entry` is the alert's batch in `counts`. A region of all rows has no grid."""
     spans = dict(region.spans)
     positions = [position for position, name in enumerate(grid.names) if name in spans]

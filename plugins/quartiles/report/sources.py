@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import pandas as pd
 
-from quartiles.core.record import Record
+from quartiles.core.counts import Counts
 from quartiles.pipeline.recent import read_recent
 from quartiles.pipeline.segmentation import Segmentation
 from quartiles.report.limits import CHARTED_BATCHES
@@ -14,20 +14,18 @@ from quartiles.report.limits import CHARTED_BATCHES
 class Sources:
     def __init__(self, segmentation: Segmentation) -> None:
         self.segmentation, self.tables, self.definition = segmentation, segmentation.tables, segmentation.definition
-        self.recent = read_recent(self.tables, history=CHARTED_BATCHES)
-        self.grid, self.clusters = self.recent.grid, self.tables.clusters(labels=False, totals=False)
-        self.clusters[["first_batch", "last_batch"]] = self.clusters[["first_batch", "last_batch"]].apply(
-            pd.to_datetime
-        )
+        self.recent = read_recent(self.tables)
+        self.grid, self.clusters = self.recent.grid, self.recent.clusters
         self.rows = int(self.clusters["rows"].sum())
         self.versions = self.tables.versions()
         self.grid_of = cache(self.tables.grid)
 
     @cached_property
-    def history(self) -> Record:
+    def history(self) -> Counts:
         """The latest batches under the version in force, up to the last with rows."""
-        history = self.recent.history
-        return history.take(range(len(history.batches))[-CHARTED_BATCHES:])
+        end = self.recent.counts.batches[-1]
+        entries = [entry for entry in self.tables.entries() if entry[1] == self.grid.version and entry[0] <= end]
+        return self.tables.counts(self.grid, entries[-CHARTED_BATCHES:])
 
     @cached_property
     def populated(self) -> pd.DataFrame:
