@@ -33,6 +33,6 @@ select
   cast({{ name if name in used else 'null' }} as {{ sql[type] }}) as {{ name }}{{ ',' if not loop.last }}
   {%- endfor %}
 from (
-{{ quartiles._inline_rows(used, quartiles._strings(texts) | batch(used | length)) }}
+{{ quartiles._inline_rows(used, quartiles._strings(texts) | batch(used | length) | list) }}
 ) as entries
 {%- endmacro %}
