@@ -54,7 +54,7 @@ class Datasets:
             for check in checks
         ]
         facets: Any = {"dataQualityAssertions": quality.DataQualityAssertionsDatasetFacet(assertions)}
-        subject = self.models.get("segments", self.models["counts"])
+        subject = self.models.get("segments", self.source)
         return OperatorLineage(inputs=[InputDataset(self.namespace, subject, inputFacets=facets)])
 
     def read(self, *models: str) -> Any:
@@ -65,5 +65,5 @@ class Datasets:
         names = {**self.models, "source": self.source}
         return OperatorLineage(
             inputs=[InputDataset(self.namespace, names[model]) for model in models if model in names],
-            outputs=[OutputDataset(self.namespace, names["journal"])],
+            outputs=[OutputDataset(self.namespace, names["journal"])] if "journal" in names else [],
         )

@@ -36,7 +36,7 @@ def check(
     """Run Great Expectations checks. A failed critical check exits with 1. With no NAME, take all segmentations."""
     settings = {name: given.pop(name) for name in ("suite", "context_dir", "docs_dir", "recent_batches")}
     with progress("Opening the project") as say:
-        from quartiles.cli.checking import checker
+        from quartiles.cli.checking import checker, why_nothing_is_judged
         from quartiles.pipeline.notifying import Notifier
         from quartiles.warehouse.project import open_project
 
@@ -47,6 +47,9 @@ def check(
             for number, segmentation in enumerate(outcomes.segmentations, 1):
                 say(f"Checking {segmentation.name}, {number} of {len(outcomes.segmentations)}")
                 with outcomes.catching(segmentation.name):
+                    if not names and (reason := why_nothing_is_judged(segmentation)):
+                        click.echo(f"Nothing to check: {reason}.", err=True)
+                        continue
                     result = outcomes.results[segmentation.name] = run_checks(segmentation, **settings).to_json()
                     if notifier:
                         result["sent"] = notifier.notify(segmentation, result["checks"])

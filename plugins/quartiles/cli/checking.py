@@ -1,10 +1,11 @@
-"""Loading Great Expectations, for `quartiles check` and for the check task."""
+"""What `quartiles check` and the check task share."""
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
 
 from quartiles.errors import InputError, require_extra
 from quartiles.expectations.results import CheckReport
+from quartiles.pipeline.segmentation import Segmentation
 
 
 def checker(imports: Iterable[str]) -> Callable[..., CheckReport]:
@@ -18,3 +19,10 @@ def checker(imports: Iterable[str]) -> Callable[..., CheckReport]:
         except ImportError as error:
             raise InputError(f"Cannot import {module}: {error}.") from error
     return run_checks
+
+
+def why_nothing_is_judged(segmentation: Segmentation) -> str | None:
+    """Why a segmentation has nothing to check or to alert on, or None if it has."""
+    if not segmentation.definition.settings["is_monitored"]:
+        return f"{segmentation.name} has no monitor"
+    return f"{segmentation.name} has no boundaries yet" if segmentation.tables.version() is None else None

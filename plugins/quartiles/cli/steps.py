@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from quartiles.cli.checking import checker
+from quartiles.cli.checking import checker, why_nothing_is_judged
 from quartiles.cli.datasets import read_datasets
 from quartiles.core.alerts import batch_text
 from quartiles.core.words import count_of
@@ -69,10 +69,10 @@ def build(segmentation: Segmentation, as_of: datetime, report: str | None) -> Js
 
 def check(segmentation: Segmentation, as_of: datetime, imports: list[str], import_dir: str, **options: Any) -> Json:
     sys.path.append(import_dir)
-    run_checks = checker(imports)
-    if segmentation.tables.version() is None:
-        log.info("%s has no boundaries yet, and so nothing to check.", segmentation.name)
+    if reason := why_nothing_is_judged(segmentation):
+        log.info("There is nothing to check: %s.", reason)
         return {"success": None}
+    run_checks = checker(imports)
     folders = {name: Path(options[name]) for name in ("context_dir", "docs_dir") if options[name]}
     report = run_checks(segmentation, suite=options["suite"], **folders)
     for own in report.checks:
@@ -94,8 +94,8 @@ def alert(
     report_url: str | None,
 ) -> Json:
     """The result's `news` is for the alerts asset. Each try of `run` gets the same."""
-    if segmentation.tables.version() is None:
-        log.info("%s has no boundaries yet, and so no alerts.", segmentation.name)
+    if reason := why_nothing_is_judged(segmentation):
+        log.info("There are no alerts: %s.", reason)
         return {"sent": {}, "news": []}
     outbox = Outbox(segmentation, checks or ())
     if is_about_the_past:
@@ -167,12 +167,11 @@ def _state(segmentation: Segmentation, as_of: datetime, report: str | None) -> J
     versions = segmentation.tables.versions()
     if versions.empty:
         return {"version": None, "is_fitted_at_as_of": False}
-    return {
-        "version": int(versions["version"].iloc[-1]),
-        "is_fitted_at_as_of": bool(versions["as_of"].iloc[-1] == as_of),
-        "open_alerts": _open_alerts(segmentation),
-        "page": report and _page(segmentation, as_of, report),
-    }
+    version, fitted = versions.iloc[-1][["version", "as_of"]]
+    state = {"version": int(version), "is_fitted_at_as_of": bool(fitted == as_of)}
+    if not segmentation.definition.settings["is_monitored"]:
+        return state
+    return state | {"open_alerts": _open_alerts(segmentation), "page": report and _page(segmentation, as_of, report)}
 
 
 def _open_alerts(segmentation: Segmentation) -> list[Json]:

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.airflow.shop import day
+from quartiles.pipeline.scaffold import node_files
+from tests.airflow.shop import Shop, day
 
 pytestmark = pytest.mark.slow
 TASKS = """
@@ -62,3 +63,16 @@ def test_a_recluster_that_adds_no_version_gives_its_true_reason(shop, dags, capf
 
     assert dags.run(dag, day(30)).states == {"refit": "skipped"}
     assert "an earlier as-of never refits" in "".join(capfd.readouterr())
+
+
+def test_a_segmentation_with_no_monitor_builds_and_reclusters(dags):
+    shop = Shop(dags.folder / "dbt")
+    shop.load()
+    settings = {"attributes": ["amount"], "time": "ordered_at"}
+    for path, text in node_files(shop.dir, "plain", shop.source("orders"), settings, only="segments").items():
+        shop.write(path, text)
+    dag = dags.define(shop.dir, "QuartilesTaskGroup('plain', project_dir=PROJECT, recluster=ReclusterRule(param='p'))")
+    assert dags.run(dag, day(40)).run.state == "success"
+
+    run = dags.run(dag, day(50), p=True)
+    assert set(run.states.values()) == {"success"} and run.xcom("recluster")["version"] == 2
