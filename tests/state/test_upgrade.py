@@ -131,6 +131,22 @@ def test_an_entity_table_keeps_its_moves_and_its_fingerprint(release, shop):
     assert not open_alerts(shop)
 
 
+def test_stored_moves_get_the_names_of_their_segments(release, shop):
+    shop.sql(f"create table orders as {orders(1, 10)}")
+    released_project(release, shop, ENTITIES, run_as_of(day(11)))
+    shop.write("macros/names.sql", "{% macro s_named_segments() %}{{ return({'big': 'Q4F'}) }}{% endmacro %}")
+    shop.sql("update orders set amount = amount * 2 where id % 3 = 0")
+    assert release(shop, run_as_of(day(12))).returncode == 0
+    rows = shop.one("select count(*) from s_moves")
+    replace_macros(shop)
+
+    shop.run(day(13))
+    assert shop.one("select count(*) from s_moves") == rows
+    for prefix in ("from_", ""):
+        names = shop.sql(f"select distinct {prefix}marker like 'Q4%', {prefix}segment from s_moves")
+        assert set(names) == {(None, None), (True, "big"), (False, "other")}
+
+
 def with_old_faults(release, shop):
     """A mistyped year, and the rows that two runs at once would have stored twice."""
     shop.sql(f"create table orders as {orders(1, 30)}")
