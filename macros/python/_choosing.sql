@@ -12,7 +12,8 @@
   {%- for name in found | map(attribute='name') -%}
     {%- set column = quartiles._column({'relation': relation}, found, name, 'column') -%}
     {%- set number = quartiles._as_number(column) or column -%}
-    {%- set is_text = modules.re.match('(var|n|bp)?char|text|string|enum|uuid|bool', column.source_type) -%}
+    {%- set is_text = modules.re.match(
+      '(var|n|bp)?char|text|string|enum|user-defined|uuid|bool', column.source_type) -%}
     {%- if number.kind in ['integer', 'decimal', 'float'] -%}
       {%- set kind = 'integer' if number.kind == 'decimal' and not number.scale else number.kind -%}
       {%- set double = quartiles._magnitude(number, number.value) -%}

@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 
 from quartiles.errors import InputError
+from quartiles.pipeline.initializing import initialize
 
 AS_OF = datetime(2024, 2, 10)
 QUARTERS = [(1, "Q1"), (2, "Q2"), (3, "Q3"), (4, "Q4")]
@@ -104,3 +105,16 @@ def test_a_name_at_the_length_limit_works_or_is_refused_by_name(sandbox):
         assert sandbox.rows(s.project, "s_segments", "id, marker") == QUARTERS
         with pytest.raises(InputError, match=f"'{name}_bin' would be over the limit of 63 bytes"):
             s.project.build("with_bins_boundaries")
+
+
+def test_init_chooses_from_the_engines_own_types(sandbox):
+    columns = {"id": "bigint", "day_key": "integer", "price": "decimal(9,2)", "weight": "double", "is_gift": "boolean"}
+    rows = [(n, 20240101 + n // 30, n * 37 % 100 / 4, n * 11 % 97 or None, n % 3 == 0) for n in range(150)]
+    sandbox.source("t")
+    with sandbox.project() as project:
+        sandbox.create(project, "t", columns, rows)
+    initialize("s", "raw.t", {}, sandbox.dir, sandbox.dir)
+    with sandbox.open("s") as s:
+        given = s.definition.given
+    chosen = [name.lower() for name in (given["time"], given["every"], *given["attributes"], *given["slices"])]
+    assert chosen == ["day_key", "day", "price", "weight", "is_gift"]

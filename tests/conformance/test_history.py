@@ -58,7 +58,9 @@ def test_a_backfill_gives_what_the_daily_runs_would_have_and_leaves_today_alone(
 
 
 def test_a_source_that_ignores_the_as_of_has_no_past(sandbox):
-    sandbox.define("s", "t", attributes=["amount"], key="id", monitor=False)
+    define_customers(sandbox, "s")
+    stamped = "select *, '{{ invocation_id }}' as loaded_by from {{ source('raw', 't') }}"
+    sandbox.write("models/recent.sql", stamped)
     with sandbox.project() as project:
         sandbox.create(project, "t", ORDERS, [(1, None, 1)])
         with pytest.raises(InputError, match="is the same at every as-of"):

@@ -117,10 +117,13 @@ class _PastSource:
     ) -> None:
         self.project, source = project, segmentation.definition.given["relation"]
         boundaries = f"{segmentation.name}_boundaries"
-        earlier, later = (self._compiled(f"+{boundaries}", time, exclude=boundaries) for time in (then, now))
+        later, earlier, again = (self._compiled(f"+{boundaries}", time, boundaries) for time in (now, then, now))
         self.views: dict[str, Any] = {}
         for relation, model in earlier.items():
-            if self._on_views(model.sql) != later[relation].sql:
+            # SQL that holds the time of its compilation differs every time, so there the date itself must show.
+            is_steady = later[relation] == again[relation]
+            reads_as_of = model != later[relation] if is_steady else then.date().isoformat() in model.sql
+            if reads_as_of or self._on_views(model.sql) != model.sql:
                 self.views[relation] = scratch(str(len(self.views)))
         if str(source) not in self.views:
             raise InputError(

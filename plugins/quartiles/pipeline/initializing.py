@@ -71,7 +71,7 @@ def _completed(opened: Any, parts: list[str], given: Mapping[str, Any]) -> tuple
             settings, choices = choose(_sample(project, parts), given)
     except (InputError, RunError) as error:
         if given.get("attributes"):
-            return given, ["Slices: none, since the table has no rows to pick them from. The definition can list some."]
+            return given, ["Slices: none, since no rows could be read to pick them. The definition can list some."]
         raise InputError(f"The columns of {parts[-1]} cannot be chosen. {error}") from error
     return {**settings, "every": settings.get("time") and (settings.get("every") or "day")}, choices
 
