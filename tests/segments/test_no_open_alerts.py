@@ -1,5 +1,7 @@
 """The generic test that keeps an empty `alerts` view from passing for all clear."""
 
+import pytest
+
 from tests.support.orders import day, orders, with_bad_join
 
 TESTS = """
@@ -9,6 +11,7 @@ TESTS = """
 """
 
 
+@pytest.mark.slow
 def test_it_fails_before_any_verdict_on_batches_without_one_and_on_an_open_alert(sandbox):
     rows = orders(33)
     sandbox.load_frame("orders", with_bad_join(rows, rows["day"] == day(32), 60))

@@ -10,6 +10,7 @@ import pandas as pd
 from quartiles.core.attributes import spelled_out
 from quartiles.errors import InputError
 from quartiles.pipeline.picking import picked_slices
+from quartiles.warehouse.interface import ROW_NUMBER
 from quartiles.warehouse.local import open_local
 
 MOST_ATTRIBUTES = 4
@@ -175,7 +176,8 @@ def _slices(
     definition = {"time": "quartiles_time", "every": settings.get("every") or "day", "attributes": [], "group_by": []}
     with open_local() as warehouse:
         warehouse.database.register("candidates", frame)
-        slices = picked_slices(warehouse, "select * from candidates", definition)
+        rows = f"select *, row_number() over () as {ROW_NUMBER} from candidates"
+        slices = picked_slices(warehouse, rows, definition)
     reasons.append(
         f"Slices: {', '.join(slices)}, for having few values that many rows share. An alert says which is at fault."
         if slices

@@ -66,13 +66,14 @@ def initialize(
 def _completed(opened: Any, parts: list[str], given: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[str]]:
     if given.get("attributes") and (given.get("slices") is not None or given.get("monitor") is False):
         return given, []
-    try:
-        with opened() as project:
-            settings, choices = choose(_sample(project, parts), given)
-    except (InputError, RunError) as error:
-        if given.get("attributes"):
-            return given, ["Slices: none, since no rows could be read to pick them. The definition can list some."]
-        raise InputError(f"The columns of {parts[-1]} cannot be chosen. {error}") from error
+    with ExitStack() as stack:
+        try:
+            sample = _sample(stack.enter_context(opened()), parts)
+        except (InputError, RunError) as error:
+            if given.get("attributes"):
+                return given, ["Slices: none, since no rows could be read to pick them. The definition can list some."]
+            raise InputError(f"The columns of {parts[-1]} cannot be chosen. {error}") from error
+        settings, choices = choose(sample, given)
     return {**settings, "every": settings.get("time") and (settings.get("every") or "day")}, choices
 
 
