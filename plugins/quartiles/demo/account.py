@@ -1,56 +1,65 @@
-"""What the demo found, in a few lines."""
+"""What the demo found, in a few lines. All of it is read from the warehouse."""
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from quartiles.core.alerts import batch_text, lives
+from quartiles.core.alerts import Alert, batch_text
+from quartiles.core.words import count_of
 from quartiles.demo.folder import DemoFolder
 from quartiles.writing import write_text
 
 if TYPE_CHECKING:
     from quartiles.pipeline.segmentation import Segmentation
 
-_SHOWN = 3
+_WIDTH = 110
 
 
-def write_account(folder: DemoFolder, name: str) -> str:
-    """Write the report, and return the short account."""
+def clusters(folder: DemoFolder, name: str) -> str:
+    from quartiles.pipeline.segmentation import open_segmentation
+
+    with open_segmentation(name, folder.project) as segmentation:
+        found = segmentation.tables.clusters(totals=False).query("rows > 0").to_dict("records")
+    lines = [f"The year's flights fall into {len(found):,} clusters, each named by its quartiles."]
+    for title, cluster in (("The largest", found[0]), ("The rarest", found[-1])):
+        lines.append(f"{title} is {cluster['marker']}, with {count_of(cluster['rows'], 'flight')}: {cluster['label']}.")
+    return _paragraphs(lines)
+
+
+def news(folder: DemoFolder, name: str, as_of: datetime, report: Path | None, told: int) -> tuple[str, int]:
+    """What the journal gained after its first `told` alert events, and how many it has now. Writes `report` too."""
+    from quartiles.pipeline.health import read_health
     from quartiles.pipeline.segmentation import open_segmentation
     from quartiles.report.page import render_report
 
     with open_segmentation(name, folder.project) as segmentation:
-        write_text(folder.report, render_report(segmentation))
-        return "\n\n".join("\n".join(part(segmentation)) for part in (_clusters, _alerts, _versions))
+        if report:
+            write_text(report, render_report(segmentation, as_of=as_of))
+        events = segmentation.journal.alerts()
+        lines = [line for event in events[told:] for line in _event(event)]
+        lines += [*_new_version(segmentation, as_of), read_health(segmentation, as_of).words]
+    return _paragraphs(lines), len(events)
 
 
-def _clusters(segmentation: "Segmentation") -> Iterator[str]:
-    clusters = segmentation.tables.clusters().query("rows > 0")
-    yield f"The {clusters['rows'].sum():,} flights so far fall into {len(clusters):,} clusters."
-    for title, some in (("The largest", clusters.head(_SHOWN)), ("The rarest", clusters.tail(_SHOWN)[::-1])):
-        yield f"{title}:"
-        for cluster in some.to_dict("records"):
-            parts = cluster["label"].split("; ")
-            yield f"  {cluster['marker']:<8}  {cluster['rows']:>5,}  {'; '.join(parts[:2])};"
-            yield f"{'':19}{'; '.join(parts[2:])}"
+def _event(alert: Alert) -> Iterator[str]:
+    day = batch_text(alert.batch)
+    if alert.status == "opened":
+        yield f"ALERT {alert.id} ({alert.severity}) on {day}: {alert.headline}"
+        yield from (f"  {line}" for line in alert.label.splitlines()[1:])
+        yield f"  {count_of(alert.observed, 'flight')}, against {alert.expected:,.0f} expected."
+    elif not alert.is_open:
+        yield f"{alert.status.upper()} {alert.id} on {day}. {alert.note or ''}"
 
 
-def _alerts(segmentation: "Segmentation") -> Iterator[str]:
-    verdicts = segmentation.journal.verdicts()
-    found = lives(alert for verdict in verdicts for alert in verdict.alerts)
-    rows = {verdict.batch: verdict.rows for verdict in verdicts}
-    yield f"Alerts in the {len(verdicts)} days from {batch_text(verdicts[0].batch)}:" + ("" if found else " none.")
-    for life in found.values():
-        first, last = life[0], life[-1]
-        end = f"resolved {batch_text(last.batch)}" if last.status == "resolved" else "still open"
-        yield f"  {batch_text(first.batch)}  {first.kind} ({first.severity}): {first.label}"
-        size = f"{first.observed:,} of {rows[first.batch]:,} flights, against {first.expected:,.0f} expected"
-        yield f"{'':14}{size}; {end}"
-    yield "A blizzard reached New York on 8 February. A cancelled flight has no delay and no air time."
+def _new_version(segmentation: "Segmentation", as_of: datetime) -> Iterator[str]:
+    latest = segmentation.tables.versions().iloc[-1]
+    if latest["as_of"] == as_of:
+        yield f"The boundaries are now at version {latest['version']}."
 
 
-def _versions(segmentation: "Segmentation") -> Iterator[str]:
-    yield "Boundaries:"
-    for version in segmentation.tables.versions().to_dict("records"):
-        yield f"  version {version['version']}, in force from {batch_text(version['in_force_from'])}"
-        for attribute in segmentation.tables.grid(int(version["version"])).attributes:
-            yield f"    {attribute.name:<10} {' | '.join(attribute.boundaries)}"
+def _paragraphs(lines: Iterable[str]) -> str:
+    return "".join(
+        textwrap.fill(line, _WIDTH, initial_indent=" " * 3, subsequent_indent=" " * 5) + "\n" for line in lines
+    )

@@ -1,7 +1,6 @@
 """The demo's folder: copies of the examples, the warehouse, an Airflow of its own, and the logs."""
 
 import glob
-import json
 import shutil
 import zipfile
 from dataclasses import dataclass
@@ -12,10 +11,13 @@ import duckdb
 from quartiles import bundled
 from quartiles.demo.flights import flights_file
 from quartiles.errors import InputError
-from quartiles.pipeline.nodes import jinja_literal
 from quartiles.pipeline.scaffold import install_package
 from quartiles.writing import write_text
 
+#: JetBlue.
+BROKEN_CARRIER = "B6"
+_BUG = f"case when carrier = '{BROKEN_CARRIER}' then air_time * 60 else air_time end"
+_DEPARTURES = "models/staging/departures.sql"
 _MARK = ".quartiles-demo"
 _NOT_COPIED = ("target", "logs", "dbt_packages", "package*.yml", ".user.yml", "*.duckdb*", "__pycache__")
 
@@ -48,6 +50,10 @@ class DemoFolder:
     def report(self) -> Path:
         return self.root / "report.html"
 
+    @property
+    def incident_report(self) -> Path:
+        return self.root / "incident.html"
+
     def prepare(self) -> None:
         """Start afresh. Only what an earlier demo made is removed."""
         try:
@@ -59,19 +65,21 @@ class DemoFolder:
                 if folder.exists():
                     shutil.rmtree(folder)
             self.report.unlink(missing_ok=True)
+            self.incident_report.unlink(missing_ok=True)
             self.logs.mkdir()
             for copy in (self.project, self.dags):
                 shutil.copytree(bundled.ROOT / copy.name, copy, ignore=shutil.ignore_patterns(*_NOT_COPIED))
             install_package(self.project)
-            self._pin_warehouse()
         except OSError as error:
             raise InputError(f"Cannot set up {self.root}: {error}. Give another folder with --dir.") from error
 
-    def _pin_warehouse(self) -> None:
-        """With its full path in the profile, commands find the warehouse from any working directory."""
-        profile, path = self.project / "profiles.yml", str(self.warehouse)
-        quoted = json.dumps(f"{{{{ {jinja_literal(path)} }}}}" if "{" in path else path, ensure_ascii=False)
-        write_text(profile, profile.read_text(encoding="utf-8").replace(self.warehouse.name, quoted))
+    def deploy_bug(self) -> None:
+        """Change the staging model as a bad deploy would. It is a view, so every day's rows change with it."""
+        sound = (bundled.ROOT / self.project.name / _DEPARTURES).read_text(encoding="utf-8")
+        write_text(self.project / _DEPARTURES, sound.replace("  air_time,", f"  {_BUG} as air_time,"))
+
+    def revert_bug(self) -> None:
+        shutil.copyfile(bundled.ROOT / self.project.name / _DEPARTURES, self.project / _DEPARTURES)
 
     def load_flights(self) -> int:
         """Load the source of the example project, and return its rows."""

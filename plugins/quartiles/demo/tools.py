@@ -10,13 +10,14 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any
 
 from quartiles.demo.folder import DemoFolder
 from quartiles.errors import RunError
 
 #: Settings that would lead a tool to the user's own database, mail server or lineage server.
-_USER_SETTINGS = ("AIRFLOW", "DBT_", "OPENLINEAGE", "GX_", "OTEL_", "FLIGHTS_")
+_USER_SETTINGS = ("AIRFLOW", "DBT_", "OPENLINEAGE", "GX_", "OTEL_", "FLIGHTS_", "QUARTILES_")
 
 
 def isolate(folder: DemoFolder) -> None:
@@ -50,11 +51,11 @@ def logged(log_name: str, work: Callable[..., Any], folder: DemoFolder, *argumen
         sys.stdout.flush()
 
 
-def dbt_build(folder: DemoFolder, as_of: str) -> None:
+def dbt_build(folder: DemoFolder, as_of: datetime) -> None:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
-    outcome = dbtRunner().invoke(["build", "--vars", json.dumps({"quartiles_as_of": as_of})])
+    outcome = dbtRunner().invoke(["build", "--vars", json.dumps({"quartiles_as_of": as_of.isoformat()})])
     DuckDBConnectionManager.close_all_connections()
     if not outcome.success:
         raise RunError("dbt build failed.") from outcome.exception
@@ -66,14 +67,12 @@ def set_up_airflow(folder: DemoFolder) -> None:
     upgradedb()
 
 
-def run_dag(folder: DemoFolder, name: str, day: str, recluster: bool) -> list[dict[str, Any]]:
+def run_dag(folder: DemoFolder, name: str, as_of: datetime, recluster: bool) -> list[dict[str, Any]]:
     """Run an example DAG as `airflow dags test` does, and return the results of its checks."""
-    from airflow.sdk.timezone import parse
-
     from quartiles.airflow.operators.check import CHECKS_KEY
 
     dag = runpy.run_path(str(folder.dags / f"{name}.py"))["dag"]
-    run = dag.test(logical_date=parse(day), run_conf={"recluster": recluster})
+    run = dag.test(logical_date=as_of.replace(tzinfo=UTC), run_conf={"recluster": recluster})
     if run.state != "success":
         raise RunError("The DAG run failed.")
     return list(run.get_task_instance(f"{name}.check").xcom_pull(f"{name}.check", key=CHECKS_KEY))
