@@ -18,7 +18,9 @@ def browser():
 @pytest.fixture(scope="package")
 def tab(browser):
     """One tab for all tests, since opening one costs more than most tests do."""
-    return browser.new_context(permissions=["clipboard-read"]).new_page()
+    page = browser.new_context(permissions=["clipboard-read"]).new_page()
+    page.set_default_timeout(15_000)
+    return page
 
 
 @pytest.fixture

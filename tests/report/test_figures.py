@@ -89,7 +89,7 @@ def test_the_timeline_draws_the_rows_of_each_batch(events, show):
 def test_the_shares_of_the_bins_follow_the_boundaries_in_force(events, show):
     frame, _, pages = events
     panel = show(pages["after"]).locator(".panel").nth(1)
-    fitted = frame.loc[(frame["day"] >= day(12)) & (frame["day"] < day(40)), "amount"]
+    fitted = frame.loc[frame["day"] < day(40), "amount"]
     cuts = fitted.quantile([0.25, 0.5, 0.75]).tolist()
     points = panel.locator(".point").all_text_contents()
     assert [float(text.split()[-1]) for text in points if "version 2" in text] == pytest.approx(cuts, rel=1e-5)

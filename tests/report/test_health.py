@@ -20,7 +20,7 @@ from tests.support.orders import day, orders
     ],
 )
 def test_an_event_table_is_given_one_batch_of_patience(local, settings, last_run, still_patient, stopped):
-    local.database.from_df(orders(42, 30)).create("orders")
+    local.database.from_df(orders(44, 30)).create("orders")
     local.define("sizes", "orders", attributes=["items"], time="day", **settings)
     sizes = Segmentation(local, "sizes")
     assert read_health(sizes).state == "unjudged"

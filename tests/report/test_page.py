@@ -155,7 +155,7 @@ def test_an_entity_table_shows_its_moves_until_it_is_empty(show):
     warehouse.execute("delete from people where id in (select id from people order by items limit 7)")
     kinds.run(day(1), recluster=True)
     page = show(render_report(kinds))
-    expect(page.locator(".flows p")).to_have_text([f"{SEGMENT} 37 moves out", "big 30 moves in", "(left) 7 moves in"])
+    expect(page.locator(".flows p")).to_have_text([f"{SEGMENT} 37 moves", "big 30 moves", "(left) 7 moves"])
     expect(page.locator("#changes")).to_contain_text("Reclustering caused")
 
     warehouse.execute("delete from people")

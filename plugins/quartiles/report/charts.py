@@ -5,6 +5,7 @@ are HTML, placed by percentages. So it needs no script, and fits a phone and a p
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,8 +16,8 @@ import numpy as np
 from quartiles.report.formats import batch, number
 
 _DATE_LABELS = 6
-#: A chart with fewer columns is padded, so that one column does not fill it.
-_LEAST_COLUMNS = 8
+#: In percent, so that two bars do not fill a chart.
+_WIDEST_BAR = 9
 
 
 @dataclass(frozen=True)
@@ -58,19 +59,18 @@ class BatchAxis:
 
     def __init__(self, batches: Sequence[datetime]) -> None:
         self.batches = list(batches)
-        self.width = 100 / max(len(batches), _LEAST_COLUMNS)
+        self.width = 100 / len(batches)
 
     def left(self, time: datetime) -> float:
         """Where the first batch at or after `time` starts."""
-        return self.width * int(np.searchsorted(np.array(self.batches, dtype="datetime64[s]"), np.datetime64(time)))
+        return self.width * bisect_left(self.batches, time)
 
     def middle(self, time: datetime) -> float:
         return self.left(time) + self.width / 2
 
     def labels(self) -> list[Label]:
-        step = math.ceil(100 / self.width / _DATE_LABELS)
-        first = step // 2 if len(self.batches) > step else 0
-        return [Label(self.middle(time), batch(time)) for time in self.batches[first::step]]
+        step = math.ceil(len(self.batches) / _DATE_LABELS)
+        return [Label(self.middle(time), batch(time)) for time in self.batches[step // 2 :: step]]
 
     def rules(self, starts: Mapping[datetime, str]) -> list[Label]:
         return [Label(self.left(time), text) for time, text in starts.items() if time > self.batches[0]]
@@ -85,18 +85,19 @@ def columns(data: Sequence[Column]) -> Chart:
     """Stacked bars, each with a line across it where a figure was expected."""
     axis = BatchAxis([column.batch for column in data])
     top, up = _count_scale(max(max(sum(column.parts.values()), column.expected or 0) for column in data))
-    shapes = []
+    shapes, width = [], min(axis.width * 0.72, _WIDEST_BAR)
     for place, column in enumerate(data):
-        left, floor = place * axis.width, 100.0
+        middle, floor = (place + 0.5) * axis.width, 100.0
         for style, value in column.parts.items():
             height = 100 * value / top
-            bar = f"M{left + axis.width * 0.14:.4g} {floor:.4g}v{-height:.4g}h{axis.width * 0.72:.3g}v{height:.4g}z"
+            bar = f"M{middle - width / 2:.4g} {floor:.4g}v{-height:.4g}h{width:.3g}v{height:.4g}z"
             shapes.append(Shape(bar, f"bar {style}"))
             floor -= height
         if column.expected is not None:
-            shapes.append(Shape(f"M{left:.4g} {100 - 100 * column.expected / top:.4g}h{axis.width:.3g}", "expected"))
+            level = 100 - 100 * column.expected / top
+            shapes.append(Shape(f"M{middle - width * 0.6:.4g} {level:.4g}h{width * 1.2:.3g}", "expected"))
         # The whole height answers the pointer, so that an empty batch has a tooltip too.
-        shapes.append(Shape(f"M{left:.4g} 0v100h{axis.width:.3g}V0z", "target", column.tooltip))
+        shapes.append(Shape(f"M{place * axis.width:.4g} 0v100h{axis.width:.3g}V0z", "target", column.tooltip))
     return Chart(shapes, axis.labels(), up)
 
 
@@ -125,7 +126,7 @@ def layers(batches: Sequence[datetime], data: Sequence[Layer], versions: Mapping
         Shape(axis.outline(top), "layer", layer.name, layer.colour) for layer, top in zip(data, tops, strict=True)
     ]
     usual_tops = np.cumsum([layer.usual for layer in data])[:-1] * 100
-    lines = [Shape(f"M0 {100 - top:.4g}H{len(batches) * axis.width:.4g}", "usual") for top in usual_tops if top < 99.5]
+    lines = [Shape(f"M0 {100 - top:.4g}H100", "usual") for top in usual_tops if top < 99.5]
     up = [Label(0, "100%"), Label(50, "50%"), Label(100, "0")]
     return Chart(shapes[::-1] + lines, axis.labels(), up, axis.rules(versions))
 
