@@ -48,7 +48,7 @@ def project():
 def test_the_first_screen_has_every_segmentation_and_the_worst_alerts(project, show):
     page = show(render_overview(project, as_of=day(36)))
     tiles = [
-        "g_broken unreadable no batch judged",
+        "g_broken unreadable",
         "e_empty critical last judged 2024-02-05",
         "d_forgotten stopped last judged 2024-02-01",
         "b_few warning",

@@ -1,6 +1,6 @@
 """How each segmentation stands: its open alerts, and whether anything still judges its batches."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -15,7 +15,7 @@ from quartiles.pipeline.segmentation import Segmentation
 from quartiles.warehouse.interface import Warehouse
 
 #: The worst first. `error` is a segmentation that cannot be read, and `unjudged` one that has no verdict yet.
-State = Literal["error", "critical", "stopped", "warning", "unjudged", "info", "clear"]
+State = Literal["error", "critical", "stopped", "warning", "unjudged", "info", "clear", "unmonitored"]
 STATES: tuple[State, ...] = get_args(State)
 #: A run is given at least this long to come, since many teams judge even hourly batches once a day.
 LEAST_PATIENCE = timedelta(days=1)
@@ -26,7 +26,8 @@ RUNS_OF_HABIT = 10
 @dataclass(frozen=True)
 class Health:
     name: str
-    verdicts: Sequence[Verdict] = ()
+    #: The latest on each batch, oldest first.
+    verdicts: Sequence[Verdict] = field(default=(), repr=False)
     #: Open and ended, in the order of `incidents.by_harm`.
     incidents: Sequence[Incident] = field(default=(), repr=False)
     #: When, in UTC, the monitor counts as stopped if it has judged nothing more. None before the first verdict.
@@ -34,6 +35,9 @@ class Health:
     is_stopped: bool = False
     #: Why the segmentation could not be read.
     error: str | None = None
+    is_monitored: bool = True
+    #: For each judged batch, the revision of the record at its first verdict.
+    first_revisions: Mapping[datetime, int] = field(default_factory=dict, repr=False)
 
     @property
     def last_judged(self) -> datetime | None:
@@ -51,8 +55,10 @@ class Health:
 
     @property
     def state(self) -> State:
-        if self.error or not self.verdicts:
-            return "error" if self.error else "unjudged"
+        if self.error:
+            return "error"
+        if not self.verdicts:
+            return "unjudged" if self.is_monitored else "unmonitored"
         return "stopped" if self.is_stopped and self.alert_state != "critical" else self.alert_state
 
     @property
@@ -61,7 +67,7 @@ class Health:
         if self.error:
             return self.error
         if self.last_judged is None:
-            return "No batch has been judged yet."
+            return "No batch has been judged yet." if self.is_monitored else "Its definition turns the monitor off."
         last = batch_text(self.last_judged)
         if self.is_stopped:
             stopped = f"The monitor has stopped: nothing after {last} has been judged."
@@ -81,14 +87,24 @@ class Health:
 
 def read_health(segmentation: Segmentation, now: datetime | None = None) -> Health:
     """Reads the journal alone, and never the source."""
-    if not segmentation.project.exists(segmentation.definition.relation("journal")):
-        return Health(segmentation.name)
-    verdicts = segmentation.journal.verdicts()
-    if not verdicts:
-        return Health(segmentation.name)
-    overdue_at = _overdue_at(segmentation, [verdict.batch for verdict in verdicts])
-    is_stopped = segmentation.definition.as_of(now) > overdue_at
-    return Health(segmentation.name, verdicts, read_incidents(segmentation), overdue_at, is_stopped)
+    name, definition = segmentation.name, segmentation.definition
+    if not definition.settings["is_monitored"]:
+        return Health(name, is_monitored=False)
+    if not segmentation.project.exists(definition.relation("journal")):
+        return Health(name)
+    judgements = segmentation.journal.judgements()
+    latest = {verdict.batch: verdict for verdict in judgements.verdicts}
+    if not latest:
+        return Health(name)
+    overdue_at = _overdue_at(segmentation, sorted(latest))
+    return Health(
+        name,
+        verdicts=[latest[batch] for batch in sorted(latest)],
+        incidents=read_incidents(segmentation, judgements.alerts),
+        overdue_at=overdue_at,
+        is_stopped=definition.as_of(now) > overdue_at,
+        first_revisions={verdict.batch: verdict.revision for verdict in reversed(judgements.verdicts)},
+    )
 
 
 def project_health(project: Warehouse, names: Sequence[str] | None = None, now: datetime | None = None) -> list[Health]:

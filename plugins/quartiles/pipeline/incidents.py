@@ -14,9 +14,11 @@ class Incident:
     segmentation: str
     #: The alert as it stands now.
     listed: triage.Listed
-    #: The alert as it stood in each batch in which it was open, oldest first.
+    #: The alert as it stood each time that it found the data wrong, oldest first.
     events: Sequence[Alert]
-    #: The rows that it affected: the distance between the observed and the expected rows, over its batches.
+    #: The last batch in which it was open.
+    until: datetime
+    #: The rows that were wrong, extra or lost, over its batches.
     size: int
 
     @property
@@ -36,28 +38,24 @@ class Incident:
         return max(self.events, key=lambda event: event.misplaced_rows)
 
     @property
-    def until(self) -> datetime:
-        """The last batch in which it was open."""
-        return self.events[-1].batch
-
-    @property
     def severity(self) -> Severity:
         return self.listed.alert.severity
 
 
-def read_incidents(segmentation: Segmentation) -> list[Incident]:
-    """Every incident, in the order of `by_harm`."""
-    events = lives(segmentation.journal.alerts())
-    incidents = []
+def read_incidents(segmentation: Segmentation, alerts: Sequence[Alert]) -> list[Incident]:
+    """Every incident, in the order of `by_harm`. `alerts` are all the events of the journal."""
+    events, incidents = lives(alerts), []
     for listed in triage.list_alerts(segmentation) if events else []:
-        life = events[listed.alert.id]
-        # Where a batch was judged again, the first verdict tells what happened. `listed` tells how it stands now.
-        active = list({event.batch: event for event in reversed(life) if event.is_open}.values()) or life
-        active.sort(key=lambda event: event.batch)
-        # An entity table's runs, and the windows in which drift is measured, hold the same rows again and again.
-        has_own_rows = not segmentation.definition.is_entity_table and listed.alert.kind != "boundary_drift"
-        size = (sum if has_own_rows else max)(event.misplaced_rows for event in active)
-        incidents.append(Incident(segmentation.name, listed, active, round(size)))
+        # A run may have opened an alert since `alerts` were read.
+        life = events.get(listed.alert.id, [listed.alert])
+        opened = [event for event in life if event.is_open] or life
+        # A batch that could not tell, such as an empty one, keeps an alert open and adds nothing to it.
+        wrong = [event for event in opened if not event.state or event.state.last_wrong == event.batch] or opened[:1]
+        # An entity table's runs hold the same rows again and again. So do the events of drift and of a restatement.
+        repeats_rows = segmentation.definition.is_entity_table or listed.alert.kind in ("boundary_drift", "restated")
+        sizes = {event.batch: event.misplaced_rows for event in wrong}.values()
+        size = round(max(sizes) if repeats_rows else sum(sizes))
+        incidents.append(Incident(segmentation.name, listed, wrong, opened[-1].batch, size))
     return sorted(incidents, key=by_harm)
 
 

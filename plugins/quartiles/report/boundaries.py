@@ -3,11 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from quartiles.core.grid import Attribute
-from quartiles.monitor.measures import has_drifted, recent_drift
-from quartiles.pipeline.health import Health
 from quartiles.pipeline.recent import read_boundaries
 from quartiles.report import charts
 from quartiles.report.sources import Sources
@@ -38,21 +37,31 @@ class Panel:
     by_batch: charts.Chart | None
 
 
-def panels(sources: Sources, health: Health) -> list[Panel]:
-    measured, boundaries = recent_drift(sources.recent), read_boundaries(sources.tables)
-    drifted, made = has_drifted(measured), []
+def panels(sources: Sources) -> list[Panel]:
+    recent, boundaries, made = sources.recent, read_boundaries(sources.tables), []
+    drifts = recent.drifts.at(len(recent.history.batches) - 1) if recent and recent.rows_since_fit else {}
+    # An alert on drift stays open until the drift is well below what opened it.
+    alerts = [incident.listed.alert for incident in sources.health.open]
+    alerting = {
+        name
+        for alert in alerts
+        if (alert.kind, alert.version, alert.group) == ("boundary_drift", sources.grid.version, None)
+        for name in alert.region.names
+    }
     for position, attribute in enumerate(sources.grid.attributes):
-        bins = _bins(sources, position)
-        drift = float(measured["drift"].iloc[position]) if sources.recent.rows_since_fit else None
+        bins, drift = _bins(sources, position), drifts.get(attribute.name)
+        has_drifted = attribute.name in alerting or bool(drift and drift.has_drifted)
         by_version = _by_version(attribute, boundaries[boundaries["attribute"] == attribute.name])
         by_batch = _by_batch(sources, position, bins)
-        made.append(Panel(attribute.name, bins, drift, bool(drifted.iloc[position]), by_version, by_batch))
+        made.append(Panel(attribute.name, bins, drift.gap if drift else None, has_drifted, by_version, by_batch))
     return made
 
 
 def _bins(sources: Sources, position: int) -> list[Bin]:
     attribute = sources.grid.attributes[position]
-    recent, ever = (counts.histogram(position).sum(axis=0) for counts in (sources.recent.counts, sources.history))
+    recent = ever = np.zeros(len(attribute.band_tokens), dtype=np.int64)
+    if sources.recent and sources.history:
+        recent, ever = (record.histogram(position).sum(axis=0) for record in (sources.recent.counts, sources.history))
     bins = []
     for text, token in attribute_tokens(attribute).items():
         bands = attribute.bands(text)
@@ -67,9 +76,9 @@ def _bins(sources: Sources, position: int) -> list[Bin]:
 
 def _by_batch(sources: Sources, position: int, bins: list[Bin]) -> charts.Chart | None:
     history, attribute = sources.history, sources.grid.attributes[position]
-    filled = history.rows > 0
-    if filled.sum() < 2:
+    if history is None or np.count_nonzero(history.rows) < 2:
         return None
+    filled = history.rows > 0
     histogram = history.histogram(position)[filled]
     shares = histogram / histogram.sum(axis=1, keepdims=True)
     layers = [
@@ -81,7 +90,7 @@ def _by_batch(sources: Sources, position: int, bins: list[Bin]) -> charts.Chart 
         )
         for own in bins
     ]
-    return charts.layers([batch for batch, keep in zip(history.batches, filled, strict=True) if keep], layers, {})
+    return charts.layers([batch for batch, keep in zip(history.batches, filled, strict=True) if keep], layers)
 
 
 def _by_version(attribute: Attribute, boundaries: pd.DataFrame) -> charts.Chart | None:

@@ -54,6 +54,16 @@ class Column:
     expected: float | None = None
 
 
+@dataclass(frozen=True)
+class Bar:
+    """One of the bars that lie down, which the template draws as a table."""
+
+    name: str
+    rows: int
+    is_marked: bool
+    expected: float | None = None
+
+
 class BatchAxis:
     """Batches side by side, each as wide as the others."""
 
@@ -118,7 +128,7 @@ class Layer:
     usual: float
 
 
-def layers(batches: Sequence[datetime], data: Sequence[Layer], versions: Mapping[datetime, str]) -> Chart:
+def layers(batches: Sequence[datetime], data: Sequence[Layer]) -> Chart:
     """Shares that add up to one, the first at the bottom, with a dashed line where each ended at the fit."""
     axis = BatchAxis(batches)
     tops = np.cumsum([layer.shares for layer in data], axis=0) * 100
@@ -128,7 +138,7 @@ def layers(batches: Sequence[datetime], data: Sequence[Layer], versions: Mapping
     usual_tops = np.cumsum([layer.usual for layer in data])[:-1] * 100
     lines = [Shape(f"M0 {100 - top:.4g}H100", "usual") for top in usual_tops if top < 99.5]
     up = [Label(0, "100%"), Label(50, "50%"), Label(100, "0")]
-    return Chart(shapes[::-1] + lines, axis.labels(), up, axis.rules(versions))
+    return Chart(shapes[::-1] + lines, axis.labels(), up)
 
 
 @dataclass(frozen=True)

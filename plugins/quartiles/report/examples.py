@@ -1,13 +1,13 @@
 """Source rows, for a report that is asked to hold some."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
-from quartiles.core.regions import Region, pattern_region
+from quartiles.core.regions import pattern_region
+from quartiles.pipeline.judging import alert_queries
 from quartiles.report.cards import Card
 from quartiles.report.clusters import Row
 from quartiles.report.sources import Sources
@@ -26,29 +26,36 @@ class Examples:
 def examples(sources: Sources, cards: Sequence[Card], clusters: Sequence[Row], size: int) -> dict[str, Examples]:
     """By alert id and by marker. An entity table has no past, so its rows are those in the region today."""
     definitions = sources.versions.set_index("version")["definition"]
-    found = {
-        card.shown.id: _read(sources, card.shown.version, card.shown.batch, card.shown.region, card.shown.group, size)
-        for card in cards[:ALERTS]
-        if definitions[card.shown.version] == definitions.iloc[-1]
-    }
-    populated = [row for row in clusters if row.rows and row.last_batch]
+    alerts = [card.shown for card in cards[:ALERTS] if definitions[card.shown.version] == definitions.iloc[-1]]
+    # The queries are made afresh: those in the journal may name a file, and are only ever shown.
+    queries = dict(zip((alert.id for alert in alerts), alert_queries(sources.definition, alerts), strict=True))
+    populated = [row for row in clusters if row.rows]
     new, rare = ([row for row in populated if flag in row.flags] for flag in ("new", "rare"))
-    for row in [*populated[:CLUSTERS], *new[:CLUSTERS], *rare[-CLUSTERS:]]:
-        if row.marker not in found:
-            region = pattern_region(sources.grid, row.marker)
-            found[row.marker] = _read(sources, sources.grid.version, row.last_batch, region, None, size)
+    chosen = {row.marker: row for row in [*populated[:CLUSTERS], *new[:CLUSTERS], *rare[-CLUSTERS:]]}
+    chosen = {marker: row for marker, row in chosen.items() if row.last_batch or sources.definition.is_entity_table}
+    queries |= zip(chosen, _cluster_queries(sources, chosen.values()), strict=True)
+    found = {key: _read(sources, query, size) for key, query in queries.items()}
     return {key: own for key, own in found.items() if own.rows}
 
 
-def _read(
-    sources: Sources, version: int, batch: datetime | None, region: Region, group: str | None, size: int
-) -> Examples:
-    """The query is made afresh: the one in the journal may name a file, and is only ever shown."""
-    project, definition = sources.segmentation.project, sources.definition
-    request = {"batch": batch, "group": group, "spans": dict(region.spans)}
-    arguments = {"given": definition.given, "boundaries": definition.relation("boundaries"), "number": version}
-    frame = project.query(f"{project.macro('_alert_rows', requests=[request], **arguments)[0]}\nlimit {size}")
-    frame = frame.iloc[:, :MAX_COLUMNS]
+def _cluster_queries(sources: Sources, clusters: Iterable[Row]) -> list[str]:
+    """For each cluster, its rows in the last batch that had any."""
+    requests = [
+        {
+            "periods": [(row.last_batch, row.last_batch)],
+            "regions": [dict(pattern_region(sources.grid, row.marker).spans)],
+            **dict.fromkeys(("group", "where", "condition")),
+            "attributes": (),
+        }
+        for row in clusters
+    ]
+    definition = sources.definition
+    arguments = {"given": definition.given, "boundaries": definition.relation("boundaries")}
+    return definition.project.macro("_alert_rows", number=sources.grid.version, requests=requests, **arguments)
+
+
+def _read(sources: Sources, query: str, size: int) -> Examples:
+    frame = sources.segmentation.project.query(f"{query}\nlimit {size}").iloc[:, :MAX_COLUMNS]
     return Examples(list(frame.columns), [list(map(_text, row)) for row in frame.itertuples(index=False)])
 
 

@@ -7,6 +7,8 @@ MAX_BYTES = 5_000_000
 CHARTED_BATCHES, TIMELINE_BATCHES = 400, 9_000
 #: For each segmentation on a project's page: the batches on its timeline, and the ended alerts that get a card.
 OVERVIEW_BATCHES, OVERVIEW_ENDED = 90, 3
+#: Each recluster counts the history anew. The cards' charts read this many such counts, for the foremost alerts.
+CHARTED_BUILDS = 6
 MAX_EXAMPLE_ROWS = 20
 
 

@@ -56,7 +56,9 @@ def render_report(
     """
     if not 0 <= example_rows <= MAX_EXAMPLE_ROWS:
         raise InputError(f"The number of example rows is {example_rows}. It must be from 0 to {MAX_EXAMPLE_ROWS}.")
-    sources, health = Sources(segmentation), read_health(segmentation, as_of)
+    health = read_health(segmentation, as_of)
+    sources = Sources(segmentation, health)
+    with_clusters = with_clusters and sources.is_built("clusters")
     clusters = Clusters(sources) if with_clusters else None
     ended = [incident for incident in health.incidents if not incident.is_open]
     whole = {
@@ -69,7 +71,7 @@ def render_report(
         "health": health,
         "open_words": open_words(health.open),
         "clusters": clusters,
-        "panels": panels(sources, health),
+        "panels": panels(sources),
         "named_segments": named_segments(sources) if with_clusters else [],
         "flows": flows(sources, merging, with_clusters),
         "merging": merging,
@@ -100,7 +102,11 @@ def render_overview(
 ) -> str:
     """Return one page with the health and the open alerts of `names`, or of every segmentation. No source is read."""
     healths = project_health(project, names, as_of)
-    sources = {health.name: Sources(Segmentation(project, health.name)) for health in healths if health.incidents}
+    sources = {
+        health.name: Sources(Segmentation(project, health.name), health, OVERVIEW_BATCHES)
+        for health in healths
+        if health.incidents
+    }
     opened = sorted((incident for health in healths for incident in health.open), key=by_harm)
     deadlines = [health.overdue_at for health in healths if health.overdue_at and not health.is_stopped]
 
