@@ -17,7 +17,8 @@
     'zoned_types': '^timestamp$',
     'in_utc': 'datetime({value})',
     'zoned_literal': "timestamp '{text}+00'",
-    'double_text': "if(cast(cast({value} as string) as float64) = {value}, cast({value} as string), if({value} is null, null, format('%.17g', {value})))",
+    'double_text': "if(cast(cast({value} as string) as float64) = {value}, cast({value} as string), "
+      ~ "if({value} is null, null, format('%.17g', {value})))",
     'date_text': 'cast({value} as string)',
     'timestamp_text': 'cast({value} as string)',
     'six_decimals': "format('%.6f', {value})",
@@ -33,6 +34,7 @@
     'in_zone': 'datetime(timestamp({value}), {zone})',
     'upsert_strategy': 'merge',
     'lists_all_tables': none,
-    'by_batch_config': {'partition_by': {'field': 'batch', 'data_type': 'datetime', 'granularity': 'month'}, 'cluster_by': 'batch'},
+    'by_batch_config': {
+      'partition_by': {'field': 'batch', 'data_type': 'datetime', 'granularity': 'month'}, 'cluster_by': 'batch'},
   })) }}
 {% endmacro %}

@@ -5,7 +5,8 @@
     'double': 'double',
     'wide_integer': 'hugeint',
     'divide': '({dividend}) // {divisor}',
-    'in_utc': '(case when isfinite({value}) then make_timestamp(epoch_us({value})) else cast({value} as timestamp) end)',
+    'in_utc': '(case when isfinite({value}) then make_timestamp(epoch_us({value})) '
+      ~ 'else cast({value} as timestamp) end)',
     'add_seconds': '({value} + to_seconds({seconds}))',
     'sample': 'using sample {percent}% (bernoulli)',
     'count_if': 'count_if({condition})',

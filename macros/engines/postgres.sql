@@ -1,6 +1,6 @@
 {% macro postgres___dialect() %}
   {#- A numeric can be NaN, and need not state its scale. Text sorts by the locale. Only an index prunes by time.
-      Compiling a fit's many expressions takes seconds, which it does not win back.
+      Compiling the many expressions of a fit or a summary takes seconds, which it does not win back.
       The plain text of a time follows `DateStyle`, and its JSON does not. That of a float follows
       `extra_float_digits`, so where it has lost digits they are written out. -#}
   {%- set iso_text = "translate(cast(to_json({value}) as varchar), 'T\"', ' ')" -%}
@@ -27,7 +27,7 @@
     'decimal': 'numeric',
     'session': 'set local jit = off',
     'by_batch_config': {'indexes': [{'columns': ['batch']}]},
-    'lock': 'select pg_advisory_xact_lock(hashtext({name}))',
+    'lock': "select set_config('jit', 'off', true), pg_advisory_xact_lock(hashtext({name}))",
     'writes_can_overlap': false,
     'binds_views': true,
   })) }}

@@ -1,5 +1,6 @@
 {% macro snowflake___dialect() %}
-  {#- A plain cast of a float to text drops digits, and the text of a time and the start of a week follow session settings. -#}
+  {#- A plain cast of a float to text drops digits.
+      The text of a time and the start of a week follow session settings. -#}
   {{ return(quartiles._dialect_with({
     'timestamp': 'timestamp_ntz',
     'timestamp_scale': 9,
@@ -7,7 +8,8 @@
     'backslash_escapes': true,
     'in_utc': "cast(convert_timezone('UTC', {value}) as timestamp_ntz)",
     'zoned_literal': "to_timestamp_tz('{text} +00:00', 'YYYY-MM-DD HH24:MI:SS TZH:TZM')",
-    'double_text': "iff(abs({value}) = cast('inf' as double), to_varchar({value}), to_varchar({value}, 'S0.0000000000000000EEEEE'))",
+    'double_text': "iff(abs({value}) = cast('inf' as double), to_varchar({value}), "
+      ~ "to_varchar({value}, 'S0.0000000000000000EEEEE'))",
     'date_text': "to_varchar({value}, 'YYYY-MM-DD')",
     'timestamp_text': "to_varchar({value}, 'YYYY-MM-DD HH24:MI:SS.FF9')",
     'monday': "dateadd(day, 1 - dayofweekiso({value}), date_trunc('day', {value}))",

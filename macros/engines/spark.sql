@@ -15,7 +15,8 @@
     'timestamp_text': 'cast({value} as string)',
     'six_decimals': 'cast(cast({value} as decimal(38, 6)) as string)',
     'epoch_seconds': "timestampdiff(second, timestamp_ntz '1970-01-01 00:00:00', {value})",
-    'join_texts': "array_join(transform(array_sort(collect_list(struct({order} as place, {value} as text))), item -> item.text), '{separator}')",
+    'join_texts': 'array_join(transform(array_sort(collect_list(struct({order} as place, {value} as text))), '
+      ~ "item -> item.text), '{separator}')",
     'can_delete': false,
     'can_rewrite': false,
     'in_zone': "convert_timezone('UTC', {zone}, {value})",

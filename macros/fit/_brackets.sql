@@ -1,107 +1,15 @@
-{# Ranking all the rows of a large table: only those in the sample's brackets are sorted, and the others are counted.
-   One statement does both, so rows that change meanwhile cannot give a wrong rank. It runs before the model, because
-   a bracket can miss its quantile. What it finds enters the model as literals. #}
-
-{# The step `neighbours`, by attribute number, for each of `searches` whose brackets held all of its quantiles. #}
-{% macro _found_steps(searches) %}
-  {%- set found = run_query(quartiles._search_query(searches)) -%}
-  {%- set steps = {} -%}
-  {%- for search in searches -%}
-    {%- set rows = found | selectattr(0, '==', search.attribute.number) | list -%}
-    {%- if rows | length == search.attribute.cuts | length -%}
-      {%- do steps.update({search.attribute.number: quartiles._literal_neighbours(search, rows)}) -%}
-    {%- endif -%}
-  {%- endfor -%}
-  {{ return(steps) }}
-{% endmacro %}
-
-{% macro _literal_neighbours(search, found) %}
-  {%- set sql = quartiles._dialect() -%}
-  {%- set counts = ['excess', 'denominator', 'rows_up_to', 'value_rows', 'all_rows'] -%}
-  {%- set rows = [] -%}
-  {%- for row in found -%}
-    {%- set high = "'" ~ row[3] ~ "'" if row[3] else 'cast(null as ' ~ sql.text ~ ')' -%}
-    {%- do rows.append(["'" ~ row[1] ~ "'", "'" ~ row[2] ~ "'", high] + row[4:] | map('int') | list) -%}
-  {%- endfor %}
-
--- An earlier statement found the values around each quantile of attribute {{ search.attribute.number }}.
-{{ search.name.format('found') }} as (
-  {{ quartiles._inline_rows(['cut', 'low', 'high'] + counts, rows) | indent(2) }}
-),
-
-{{ search.name.format('neighbours') }} as (
-  select
-    cast(cut as {{ sql.text }}) as cut,
-    cast(low as {{ search.attribute.type }}) as low,
-    cast(high as {{ search.attribute.type }}) as high
-    {%- for name in counts %},
-    cast({{ name }} as {{ sql.bigint }}) as {{ name }}
-    {%- endfor %}
-  from {{ search.name.format('found') }}
-),
-{%- endmacro %}
-
-{# A quantile that its bracket missed gets no row. A coarse attribute needs no brackets. #}
-{% macro _search_query(searches) -%}
-  {%- set sql = quartiles._dialect() -%}
-  {%- set bracketed = searches | rejectattr('sample.is_coarse') | list -%}
-  {%- set collected = bracketed | rejectattr('sample.is_tied') | list if sql.collects_lists else [] -%}
-with
-  {{- quartiles._quantile_steps(searches | map(attribute='attribute') | list) }}
-
-row_counts as (
-  select
-    count(*) as all_rows
-    {%- for search in bracketed if search not in collected %}
-      {%- set attribute = search.attribute %},
-    {{ sql.count_if.format(condition=attribute.is_present) }} as value_rows_{{ attribute.number }}
-      {%- for bracket in search.sample.brackets %},
-    {{ sql.count_if.format(condition=attribute.value ~ ' < ' ~ bracket.low) }}
-      as rows_below_{{ attribute.number }}_{{ loop.index }}
-      {%- endfor %}
-    {%- endfor %}
-  from {{ searches[0].source }}
-),
-  {%- for search in searches %}
-    {%- if search in bracketed %}
-      {{- quartiles._collected_step(search) if search in collected else quartiles._bracketed_steps(search) }}
-      {{- quartiles._near_brackets_step(search) }}
-      {{- quartiles._near_ranks_steps(search) }}
-    {%- else %}
-      {{- quartiles._plain_steps(search) }}
-    {%- endif %}
-    {{- quartiles._neighbours_step(search) }}
-  {%- endfor %}
-
-all_neighbours as (
-  {%- for search in searches %}
-  {{ 'union all\n  ' if not loop.first }}select
-    {{ search.attribute.number }} as attribute_number,
-    cut,
-    {{ quartiles._exact_text(search.attribute, 'low') }} as low_text,
-    {{ quartiles._exact_text(search.attribute, 'high') }} as high_text,
-    excess, denominator, rows_up_to, value_rows, all_rows
-  from {{ search.name.format('neighbours') }}
-  -- The last value in a bracket does not know the next one.
-  where low is not null and (high is not null or rows_up_to = value_rows)
-  {%- endfor %}
-)
-
-select * from all_neighbours
-order by attribute_number asc, rows_up_to asc, cut asc
-{%- endmacro %}
+{# The steps of `_search_query` that lead from the source to `near`: the values in an attribute's brackets. #}
 
 {# The step `bracketed`: the values in the brackets, each beside the row of counts. #}
 {% macro _bracketed_steps(search) %}
-  {%- set attribute, is_tied = search.attribute, search.sample.is_tied %}
+  {%- set attribute, is_tied = search.attribute, search.sample.is_tied -%}
+  {%- set ends = quartiles._bracket_ends(search) %}
 
 {{ search.name.format('in_brackets') }} as (
   select {{ attribute.value }} as low{{ ', count(*) as row_count' if is_tied }}
   from {{ search.source }}
-  where
-    {%- for bracket in search.sample.brackets %}
-    {{ 'or ' if not loop.first }}{{ attribute.value }} between {{ bracket.low }} and {{ bracket.high }}
-    {%- endfor %}
+  where {{ quartiles._odd_number_hold(ends) if quartiles._dialect().collects_lists
+    else quartiles._binary_search(ends, 0) ~ ' = 1' }}
   {{- '\n  group by 1' if is_tied }}
 ),
 
@@ -110,6 +18,26 @@ order by attribute_number asc, rows_up_to asc, cut asc
   from {{ search.name.format('in_brackets') }}
   cross join row_counts
 ),
+{%- endmacro %}
+
+{# For each end of each bracket in order, whether a value lies before it. In a bracket, an odd number are false. #}
+{% macro _bracket_ends(search, before_low='{value} < {low}', before_high='{value} <= {high}') %}
+  {%- set ends = [] -%}
+  {%- for bracket, form in modules.itertools.product(search.sample.brackets, [before_low, before_high]) -%}
+    {%- do ends.append(form.format(value=search.attribute.value, **bracket)) -%}
+  {%- endfor -%}
+  {{ return(ends) }}
+{% endmacro %}
+
+{# SQL that gives 1 for a value in a bracket, and otherwise 0. `passed` counts the ends that it is known to be past. #}
+{% macro _binary_search(ends, passed) -%}
+  {%- set half = ends | length // 2 -%}
+  {%- if ends -%}
+    case when {{ ends[half] }} then {{ quartiles._binary_search(ends[:half], passed) }}
+    else {{ quartiles._binary_search(ends[half + 1:], passed + half + 1) }} end
+  {%- else -%}
+    {{ passed % 2 }}
+  {%- endif -%}
 {%- endmacro %}
 
 {% macro _near_brackets_step(search) %}

@@ -10,7 +10,7 @@
     {{ group.value }} as {{ group.alias }},
     {%- endfor %}
     {{ bucket }} as bucket_number,
-    min(case when {{ attribute.is_present }} then {{ attribute.value }} end) as low,
+    min({{ quartiles._value_or_null(attribute) }}) as low,
     count(*) as row_count
   from {{ search.source }}
   group by {{ range(1, groups | length + 2) | join(', ') }}
@@ -45,7 +45,8 @@
     {%- endfor %}
   {{- '\n  group by ' ~ range(1, groups | length + 6) | join(', ') if is_tied }}
 ),
-  {{- quartiles._near_ranks_steps(search, beyond='value_beyond') }}
+  {%- set rank = quartiles._sorted_list_steps if search.in_lists and not is_tied else quartiles._near_ranks_steps %}
+  {{- rank(search, beyond='value_beyond') }}
 {%- endmacro %}
 
 {# SQL for a value's bucket, or null if it is missing. Buckets widen as values rise, since most data has a long upper

@@ -1,5 +1,6 @@
-{# Steps that rank values. Each way ends in a step `ranks`, with a row for each distinct value `low`: its `row_count`,
-   the next value `high`, the `rows_up_to` and including it, and the `value_rows` and `all_rows` of its group. #}
+{# Steps that rank values, on the way to `neighbours`. The step `ranks` has a row for each distinct value `low`, with
+   its `row_count`, the next value `high`, the `rows_up_to` and including it, and the `value_rows` and `all_rows` of
+   its group. #}
 
 {# The plain way: count and sort every distinct value. #}
 {% macro _plain_steps(search) %}
@@ -10,12 +11,21 @@
     {%- for group in search.groups %}
     {{ group.value }} as {{ group.alias }},
     {%- endfor %}
-    case when {{ attribute.is_present }} then {{ attribute.value }} end as low,
+    {{ quartiles._value_or_null(attribute) }} as low,
     count(*) as row_count
   from {{ search.source }}
   group by {{ range(1, search.groups | length + 2) | join(', ') }}
 ),
   {{- quartiles._ranks_step(search.name.format('ranks'), counts, search.groups) }}
+  {{- quartiles._neighbours_step(search) }}
+{%- endmacro %}
+
+{% macro _value_or_null(attribute) -%}
+  {%- if attribute.is_present == attribute.value ~ ' is not null' -%}
+    {{ attribute.value }}
+  {%- else -%}
+    case when {{ attribute.is_present }} then {{ attribute.value }} end
+  {%- endif -%}
 {%- endmacro %}
 
 {# Ranks the rows of `counts` by `low`, which is null for the missing values. #}
@@ -72,4 +82,5 @@
   from {{ search.name.format('places') }}
   where next_value is null or next_value > low
 ),
+  {{- quartiles._neighbours_step(search) }}
 {%- endmacro %}

@@ -28,7 +28,7 @@ with
 sampled as (
   select
     {%- for attribute in attributes %}
-    case when {{ attribute.is_present }} then {{ attribute.value }} end as value_{{ attribute.number }}
+    {{ quartiles._value_or_null(attribute) }} as value_{{ attribute.number }}
     {{- ',' if not loop.last }}
     {%- endfor %}
   from {{ source }}

@@ -2,7 +2,9 @@
    together and, with groups, `group_neighbours_N`. `cuts_of` is the macro that lists the cuts for a number of bins.
 
    Every way to rank gives the same result. A table whose `size` is small or unknown is ranked the plain way.
-   A large one is sampled, and then ranked in brackets, or in buckets for its groups and where a bracket missed. #}
+   A large one is sampled, and then ranked in brackets, or in buckets for its groups and where a bracket missed.
+
+   A search is one attribute in one set of `groups`, with its `source`, its `sample`, and the `name` of its steps. #}
 {% macro _selection_steps(definition, source, size, cuts_of) %}
   {%- set attributes = [] -%}
   {%- for attribute in definition.attributes if attribute.bins -%}
@@ -18,8 +20,9 @@
   {%- endfor -%}
   {%- set found = quartiles._found_steps(searches | selectattr('sample') | list) if samples else {} -%}
   {%- set groups = quartiles._groups(definition) -%}
-  {%- set in_groups = {'groups': groups, 'min_group_rows': definition.min_group_rows,
-    'in_lists': samples and groups and quartiles._sorts_groups_in_lists(size, attributes)} -%}
+  {%- set in_lists = samples and groups and quartiles._dialect().collects_lists
+    and quartiles._has_room_for_lists(size.rows * attributes | length) -%}
+  {%- set in_groups = {'groups': groups, 'min_group_rows': definition.min_group_rows, 'in_lists': in_lists} -%}
 
   {{- quartiles._quantile_steps(attributes) }}
   {%- for search in searches %}
@@ -30,17 +33,12 @@
 
 {# More buckets leave fewer rows to sort. The two costs balance when they grow as the square root of a group's rows. #}
 {% macro _ranking_steps(search, size) %}
-  {%- set is_varied = search.sample and not search.sample.is_coarse -%}
-  {%- if is_varied and search.in_lists -%}
-    {{ return(quartiles._sorted_list_steps(search)) }}
-  {%- elif is_varied and search.sample.scale -%}
-    {%- set buckets = 4 * (size.rows / (size.groups if search.groups else 1)) ** 0.5 %}
-    {{- quartiles._bucket_steps(dict(search, buckets=buckets)) }}
-  {%- else %}
-    {{- quartiles._plain_steps(search) }}
-  {%- endif %}
-  {{- quartiles._neighbours_step(search) }}
-{%- endmacro %}
+  {%- if not search.sample or search.sample.is_coarse or not search.sample.scale -%}
+    {{ return(quartiles._plain_steps(search)) }}
+  {%- endif -%}
+  {%- set group_rows = size.rows / (size.groups if search.groups else 1) -%}
+  {{ return(quartiles._bucket_steps(dict(search, buckets=2 * group_rows ** 0.5))) }}
+{% endmacro %}
 
 {# Prepares the session for a fit, and returns the source's size. It returns none where no query may be sent. #}
 {% macro _start_fit(definition, source, may_query) %}

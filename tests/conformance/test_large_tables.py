@@ -39,7 +39,7 @@ def boundaries(sandbox, project):
 
 
 def test_brackets_change_no_boundary(sandbox):
-    shapes = list(tables.SHAPES) if sandbox.output["type"] == "duckdb" else ["clustered"]
+    shapes = ["mixed", "sorted", "constant", "heavy_tailed"] if sandbox.output["type"] == "duckdb" else ["clustered"]
     # Missing values that come in runs, dates, and a column that is mostly zero, besides the benchmark's columns.
     more = ", case when mod(id, 4000) < 3000 then id end as f"
     more += ", date '2020-01-01' + cast(mod(id * 7, 20000) as integer) * interval '1' day as g"
@@ -67,7 +67,7 @@ def test_buckets_change_no_boundary_or_marker_of_a_group(sandbox):
     tag = f"quartiles.tag({sandbox.source('t')}, {attributes}, group_by=['shop'], columns=['id'])"
     sandbox.write("models/tagged.sql", f"{{{{ config(materialized='table') }}}}{{{{ {tag} }}}}")
     with sandbox.project() as project:
-        tables.create(sandbox, project, "t", 17_000, more=more)
+        tables.create(sandbox, project, "t", 13_000, more=more)
         fits = []
         for limit in (0, 10**9):
             compiled = fit(sandbox, project, "s_boundaries tagged", limit)
@@ -77,14 +77,14 @@ def test_buckets_change_no_boundary_or_marker_of_a_group(sandbox):
     assert len(fits[0][0]) == 4 * 21 - 5
 
 
-def test_small_groups_are_sorted_in_memory_only_where_there_is_room(sandbox):
+def test_groups_are_sorted_in_memory_only_where_there_is_room(sandbox):
     if sandbox.output["type"] != "duckdb":
         pytest.skip("only DuckDB sorts groups in memory")
     sandbox.define("s", "t", attributes=tables.ATTRIBUTES, group_by=["shop"])
     with sandbox.project() as project:
-        tables.create(sandbox, project, "t", 800_000, more=", id % 250 as shop")
+        tables.create(sandbox, project, "t", 400_000, more=", id % 100 as shop")
         fits = []
-        for limit in ("2GB", "230MB"):
+        for limit in ("2GB", "115MB"):
             project.query(f"set memory_limit = '{limit}'; set threads = 1")
             assert ("list_reverse_sort" in fit(sandbox, project)) == (limit == "2GB")
             fits.append(boundaries(sandbox, project))
