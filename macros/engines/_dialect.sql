@@ -48,7 +48,6 @@
       ~ '\n    and ({one} is null) = ({other} is null)',
     'session': none,
     'can_delete': true,
-    'can_rewrite': true,
     'by_batch_config': {},
     'history_config': {},
     'boolean': 'boolean',

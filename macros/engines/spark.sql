@@ -18,7 +18,6 @@
     'join_texts': 'array_join(transform(array_sort(collect_list(struct({order} as place, {value} as text))), '
       ~ "item -> item.text), '{separator}')",
     'can_delete': false,
-    'can_rewrite': false,
     'in_zone': "convert_timezone('UTC', {zone}, {value})",
     'writes_can_overlap': false,
     'upsert_strategy': 'merge',
@@ -27,6 +26,5 @@
 {% endmacro %}
 
 {% macro databricks___dialect() %}
-  {#- The adapter may empty a table before it runs the query that replaces it, so that query cannot read it. -#}
   {{ return(dict(quartiles.spark___dialect(), can_delete=true, writes_can_overlap=true)) }}
 {% endmacro %}
