@@ -21,7 +21,7 @@ SHAPES = {
     ],
 }
 
-_ROW_NUMBERS = {
+ROW_NUMBERS = {
     "duckdb": "select range as id from range({n})",
     "postgres": "select id from generate_series(0::bigint, {n} - 1) as id",
     "trino": "select a * 1000 + b as id "
@@ -38,7 +38,7 @@ def create(sandbox, project, table, rows, shape="mixed", more=""):
     columns = zip(SHAPES[shape], types, ATTRIBUTES, strict=True)
     typed = ", ".join(f"cast({value.format(n=rows)} as {type_}) as {name}" for value, type_, name in columns)
     uniform = ", ".join(f"random() as u{at}" for at in range(1, 6))
-    numbers = f"select id, {uniform} from ({_ROW_NUMBERS[engine].format(n=rows)}) as numbers"
+    numbers = f"select id, {uniform} from ({ROW_NUMBERS[engine].format(n=rows)}) as numbers"
     project.execute(f"create schema if not exists {sandbox.schema}")
     project.execute(f"drop table if exists {sandbox.schema}.{table}")
     project.execute(f"create table {sandbox.schema}.{table} as select id, {typed}{more} from ({numbers}) as drawn")

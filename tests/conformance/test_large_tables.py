@@ -26,6 +26,12 @@ RANKINGS = """
 """
 
 
+def create(sandbox, project, rows, shape="mixed", more=""):
+    if sandbox.output["type"] not in tables.ROW_NUMBERS:
+        pytest.skip("the benchmark has no SQL that makes its table on this engine")
+    tables.create(sandbox, project, "t", rows, shape, more)
+
+
 def fit(sandbox, project, selector="s_boundaries", rank_all_up_to=0):
     """Fit afresh, and return the compiled SQL."""
     project.execute(f"drop table if exists {sandbox.schema}.s_boundaries")
@@ -47,7 +53,7 @@ def test_brackets_change_no_boundary(sandbox):
     sandbox.define("s", "t", attributes=["a", "b:decile", "c:7", "d", "e:half", "f:3", "g", "h"])
     with sandbox.project() as project:
         for shape in shapes:
-            tables.create(sandbox, project, "t", 30_000, shape, more)
+            create(sandbox, project, 30_000, shape, more)
             assert "An earlier statement" not in fit(sandbox, project, rank_all_up_to=10**9)
             plain = boundaries(sandbox, project)
             # A bracket misses now and then, and its attribute is then ranked in buckets.
@@ -67,7 +73,7 @@ def test_buckets_change_no_boundary_or_marker_of_a_group(sandbox):
     tag = f"quartiles.tag({sandbox.source('t')}, {attributes}, group_by=['shop'], columns=['id'])"
     sandbox.write("models/tagged.sql", f"{{{{ config(materialized='table') }}}}{{{{ {tag} }}}}")
     with sandbox.project() as project:
-        tables.create(sandbox, project, "t", 13_000, more=more)
+        create(sandbox, project, 13_000, more=more)
         fits = []
         for limit in (0, 10**9):
             compiled = fit(sandbox, project, "s_boundaries tagged", limit)
@@ -82,7 +88,7 @@ def test_groups_are_sorted_in_memory_only_where_there_is_room(sandbox):
         pytest.skip("only DuckDB sorts groups in memory")
     sandbox.define("s", "t", attributes=tables.ATTRIBUTES, group_by=["shop"])
     with sandbox.project() as project:
-        tables.create(sandbox, project, "t", 400_000, more=", id % 100 as shop")
+        create(sandbox, project, 400_000, more=", id % 100 as shop")
         fits = []
         for limit in ("2GB", "115MB"):
             project.query(f"set memory_limit = '{limit}'; set threads = 1")
