@@ -14,7 +14,7 @@
   {%- for build in state.builds if build.build_id.startswith(shape) -%}
     {%- do continued.update({build.version: build}) -%}
   {%- endfor -%}
-  {%- if not definition.time and until < complete_until and version.number in continued -%}
+  {%- if not definition.time and until < complete_until and version.number == last.version -%}
     {#- An entity table has no past to count. -#}
     {{ return(none) }}
   {%- endif -%}

@@ -17,7 +17,6 @@
   {%- elif table == 'counts' -%}
     {%- do quartiles._change('delete from ' ~ relation ~ ' where batch > ' ~ quartiles._timestamp(quartiles._now())) -%}
     {%- do quartiles._change(quartiles._copy_counts_of_format_1(relation)) -%}
-    {%- do quartiles._change('delete from ' ~ relation ~ ' where revision is null') -%}
   {%- elif table == 'journal' -%}
     {%- do quartiles._drop_early_verdicts(relation) -%}
     {%- do quartiles._drop_repeats(relation, 'batch', ['entry', 'alert_id'], 'status') -%}

@@ -147,6 +147,11 @@ def check(project, history, tmp_path):
     return run
 
 
+def assert_refused(result, status, words):
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert words in result.stderr
+
+
 def test_a_saved_suite_keeps_its_settings_and_a_critical_failure_exits_with_1(check):
     result = check(
         types.ExpectBoundariesToMoveLittle(max_move=0.25),
@@ -166,8 +171,7 @@ def test_a_saved_suite_keeps_its_settings_and_a_critical_failure_exits_with_1(ch
 )
 def test_a_suite_that_lost_an_expectation_is_an_error(check, change, words):
     expectations = types.ExpectBoundariesToMoveLittle(max_move=0.25), types.ExpectBoundariesToFitRecentData()
-    with pytest.raises(InputError, match=words):
-        check(*expectations, edit=lambda text: text.replace(*change))
+    assert_refused(check(*expectations, edit=lambda text: text.replace(*change)), 2, words)
 
 
 @pytest.mark.parametrize(
@@ -179,8 +183,7 @@ def test_a_suite_that_lost_an_expectation_is_an_error(check, change, words):
     ],
 )
 def test_an_expectation_that_crashes_is_an_error(check, expectation, words):
-    with pytest.raises(RunError, match=words):
-        check(expectation)
+    assert_refused(check(expectation), 1, words)
 
 
 @pytest.mark.parametrize(
@@ -188,8 +191,7 @@ def test_an_expectation_that_crashes_is_an_error(check, expectation, words):
     [({}, "is empty"), ({"name": "other"}, "It has: own"), ({"edit": lambda text: text[:9]}, "cannot read the suite")],
 )
 def test_a_suite_that_checks_nothing_is_refused(check, options, words):
-    with pytest.raises(InputError, match=words):
-        check(**options)
+    assert_refused(check(**options), 2, words)
 
 
 def test_a_folder_with_no_context_is_refused_and_left_alone(tmp_path):

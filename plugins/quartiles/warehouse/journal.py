@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from quartiles.core.alerts import Alert, Restatement, Tracking, Verdict
@@ -47,8 +48,9 @@ class Journal:
         frame = self._tables.select(
             "journal", where=[("entry", "=" if isinstance(entry, str) else "in", entry), *where]
         )
-        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-        return [{str(name): _plain(value) for name, value in row.items()} for row in rows]
+        values = frame.to_numpy(dtype=object)
+        values = np.where(pd.isna(values), np.array(None), values)
+        return [dict(zip(frame.columns, map(_plain, row), strict=True)) for row in values]
 
     def append(self, entries: Iterable[Mapping[str, Any]]) -> None:
         """Store all of `entries` or none. Each maps columns of the journal to values."""
