@@ -128,7 +128,7 @@ def test_an_entity_table_keeps_its_moves_and_its_fingerprint(release, shop):
     assert shop.one("select count(*) from s_moves") == len(before["s_moves"][0]), "nobody moved"
     assert shop.one("select min(first_batch) from s_clusters") == day(12)
     assert "s_segments_0_1_0" not in shop.relations()
-    assert not open_alerts(shop)
+    assert shop.sql("select status, version, batch from s_alerts") == [("ongoing", 1, day(13))], "on its own thresholds"
 
 
 def test_stored_moves_get_the_names_of_their_segments(release, shop):
