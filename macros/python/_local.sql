@@ -20,11 +20,13 @@ from {{ quartiles._source(definition) }}
   {%- for attribute in definition.attributes | reverse -%}
     {%- set own, size = cuts.attributes[attribute.number - 1], attribute.tokens | length -%}
     {%- set digits = range(0, size * number.unit, number.unit) | list -%}
-    {%- set limits, results = (own.edges[2:-2], digits) if attribute.bins else (own.levels, digits[1:] + [0]) -%}
+    {%- set limits, results = (own.boundaries, digits) if attribute.bins else (own.levels, digits[1:] + [0]) -%}
     {%- do number.terms.append(quartiles._place(attribute, limits, results, size * number.unit)) -%}
     {%- set number.unit = number.unit * (size + 1) -%}
   {%- endfor -%}
-select {{ 'cast(0 as bigint) + ' if number.unit > 2 ** 31 }}{{ number.terms | join('\n  + ') }} as marker_number{{ ', source.' ~ also if also }}
+select
+  {{ 'cast(0 as bigint) + ' if number.unit > 2 ** 31 }}{{ number.terms | join('\n  + ') }} as marker_number
+  {{- ', source.' ~ also if also }}
 from {{ quartiles._source(definition) }}
 {{ cuts.joins }}
 {%- endmacro %}
