@@ -43,7 +43,7 @@
   {%- set query -%}
     select
     {%- for expression in expressions %}
-      {{ type_of.format(value='(select (' ~ expression ~ ') from ' ~ definition.relation ~ ' where 1 = 0)') }}
+      {{ type_of.format(value='(select (' ~ expression ~ ') from ' ~ definition.relation ~ ' where 1 = 0 limit 0)') }}
         as type_{{ loop.index }}{{ ',' if not loop.last }}
     {%- endfor -%}
   {%- endset -%}

@@ -58,6 +58,6 @@ where has_news = 1{{ " and (is_changed = 1 or kind = 'build')" if definition.tim
       {%- do columns.update({name: type}) -%}
     {%- endfor -%}
   {%- endfor -%}
-  {{ return({'format': 2, 'key': ['revision'], 'columns': dict(
+  {{ return({'format': 2, 'key': ['revision'], 'key_rows': 'batch is null', 'columns': dict(
     columns, revision='integer', build_id='text', counted_from='timestamp', complete_until='timestamp')}) }}
 {% endmacro %}

@@ -1,5 +1,6 @@
 {# Each history table is declared once, beside its model: its `format`, its `columns` with their types, and its `key`,
-   which names what is stored once. Every table also records each write, and has an empty column that names its format. #}
+   which names what is stored once. `key_rows` can say among which rows every key is found, so that the search for one
+   reads no others. Every table also records each write, and has an empty column that names its format. #}
 {% macro _table(table) %}
   {%- set declared = quartiles['_' ~ table ~ '_table']() -%}
   {%- set shared = {'written_at': 'timestamp', 'written_by': 'text', 'format_' ~ declared.format: 'integer'} -%}
@@ -43,6 +44,7 @@ from (
 where not exists (
   select 1 from {{ relation }} as stored
   where {% for name in declared.key %}{{ ' and ' if not loop.first }}stored.{{ name }} = new_rows.{{ name }}{% endfor %}
+  {{- ' and ' ~ declared.key_rows if declared.key_rows }}
 )
   {%- endif %}
 {%- endmacro %}
@@ -55,14 +57,15 @@ where not exists (
 
 {# Where none can, two runs may store one key at once. Each looks for that afterwards, and the earlier write stays. #}
 {% macro _undo_late_writes(relation, table) %}
-  {%- set sql, key = quartiles._dialect(), quartiles._table(table).key -%}
+  {%- set sql, declared = quartiles._dialect(), quartiles._table(table) -%}
+  {%- set key = declared.key -%}
   {%- if key and sql.writes_can_overlap -%}
     {%- set query -%}
       select distinct {{ sql.timestamp_text.format(value='written_at') }}
       from (
         select written_at, min(written_at) over (partition by {{ key | join(', ') }}) as first_written_at
         from {{ relation }}
-        where {{ key | join(' is not null and ') }} is not null
+        where {{ key | join(' is not null and ') }} is not null{{ ' and ' ~ declared.key_rows if declared.key_rows }}
       ) as writes
       where written_at > first_written_at
     {%- endset -%}
