@@ -6,7 +6,7 @@ from quartiles.errors import RunError
 from tests.conformance.test_binning import test_the_cases_that_other_tools_get_wrong  # noqa: F401
 from tests.conformance.test_calendar import test_weeks_start_on_sunday_at_local_midnight  # noqa: F401
 from tests.stacks import story
-from tests.stacks.billing import whole_columns
+from tests.stacks.pruning import tables_read_whole
 from tests.support.bigquery import ENGINE, stand_in
 from tests.support.engines import require_no_network
 from tests.support.sandbox import Sandbox
@@ -55,17 +55,13 @@ def test_a_first_and_a_daily_run_alert_with_sql_for_the_rows(told):
         assert sandbox.rows(project, "people_clusters", "sum(row_count)") == [(33,)]
 
 
-def test_a_daily_run_prunes_the_tables_that_grow(told, bigquery):
+def test_a_daily_run_prunes_the_source_and_the_record(told, bigquery):
     sandbox, statements, _ = told
     partitioned = {path: key for path, key in bigquery.partitioned_by.items() if path[1] == sandbox.schema}
     growing = {name for name in story.HISTORY if "boundar" not in name}
     assert {path[2]: key for path, key in partitioned.items()} == dict.fromkeys(growing, "batch")
 
     partitioned[sandbox.output["project"], sandbox.schema, "raw_orders"] = "ordered_at"
-    columns = {path: [column.name for column in table.columns] for path, table in bigquery.tables.items()}
-    read = set()
-    for sql in statements:
-        own = whole_columns(sql, columns, partitioned)
-        print("WHOLE", sorted(own), sql[:0 if not own else 200000] if len(sql) < 1500 else sql[150:260])
-        read |= own
-    assert read == set()
+    read = {table for sql in statements for table in tables_read_whole(sql, partitioned)}
+    # A journal grows by a few rows a batch. An entity's last move may lie in any partition.
+    assert read == {"orders_journal", "people_journal", "people_moves"}

@@ -38,15 +38,15 @@ def test_history_is_not_transient(told):
 
 
 def test_no_column_needs_quotes(told):
-    assert {"MARKER", "AMOUNT_BIN", "MARGIN", "ALERT_ID"} <= told[1]
+    assert {"MARKER", "AMOUNT_BIN", "MARGIN_BIN", "ALERT_ID"} <= told[1]
     assert {name for name in told[1] if not re.fullmatch("[A-Z][A-Z0-9_]*", name)} | told[1] & RESERVED == set()
 
 
 def test_names_are_written_as_snowflake_stores_them(told):
     """DuckDB ignores the case of a quoted name, and reserves other words, so running a statement does not show this."""
-    queries = [sql for sql in told[0] if "select" in sql]
-    names = {
-        (n.name, n.quoted) for sql in queries for n in sqlglot.parse_one(sql, "snowflake").find_all(exp.Identifier)
-    }
-    assert ("AMOUNT", True) in names
-    assert {name for name, quoted in names if (name != name.upper() if quoted else name.upper() in RESERVED)} == set()
+    queries = [sqlglot.parse_one(sql, "snowflake") for sql in told[0] if "select" in sql]
+    names = [name for query in queries for name in query.find_all(exp.Identifier)]
+    quoted = {name.name for name in names if name.quoted and not isinstance(name.parent, exp.Table)}
+    assert "AMOUNT" in quoted
+    assert {name for name in quoted if name != name.upper()} == set()
+    assert {name.name.upper() for name in names if not name.quoted} & RESERVED == set()

@@ -61,6 +61,8 @@ def _corrected(node):
         return None
     if isinstance(node, exp.ToChar) and node.args.get("format"):
         return _in_duckdb(_FORMATS[node.args["format"].name], node.this)
+    if isinstance(node, exp.StrToTime) and node.args["format"].name == "AUTO":
+        return _in_duckdb("cast(:value as timestamptz)", node.this)
     if isinstance(node, exp.Anonymous) and node.name.lower() == "system$typeof":
         return _in_duckdb("typeof(:value)", node.expressions[0])
     return node
