@@ -67,16 +67,45 @@ def test_a_cards_chart_counts_the_rows_of_its_query_in_every_batch(events, show,
     assert drawn == {batch: counted.get(batch, 0) for batch in drawn}
 
 
-def test_a_cards_histogram_counts_the_rows_of_each_range(events, show):
-    frame, _, pages = events
-    region = show(pages["before"]).locator("#open .region").first
-    values = frame.loc[frame["day"] == day(38), region.locator("caption").inner_text()]
+def test_a_cards_histogram_counts_the_rows_of_each_range(show):
+    frame = orders(32).round({"amount": 0})
+    warehouse = warehouse_with(orders=frame)
+    watch = {"watch": [{"pattern": "Q4", "max_rows": 0}]}
+    warehouse.define("sizes", "orders", attributes=["amount"], time="day", monitor=watch)
+    sizes = Segmentation(warehouse, "sizes")
+    sizes.build(day(30))
+    sizes.run(day(32))
+    region, values = show(render_report(sizes)).locator("#open .region"), frame.loc[frame["day"] == day(31), "amount"]
     drawn, counted = [], []
     for row in region.locator("tr").all():
         limits = dict(re.findall(r"([>≤]) ([-\d.]+)", row.locator("th").inner_text()))
         counted.append(values.between(float(limits.get(">", "-inf")), float(limits.get("≤", "inf")), "right").sum())
         drawn.append(int(row.locator("td").last.inner_text()))
     assert drawn == counted and sum(drawn) == len(values)
+
+
+@pytest.fixture(scope="module")
+def deploy():
+    """After day 35 was judged, a deploy empties the amounts of one store in every batch."""
+    frame = orders(37)
+    warehouse = warehouse_with(orders=frame.assign(store=np.array(["north", "south", "east", "west"])[frame["id"] % 4]))
+    warehouse.define("sizes", "orders", attributes=["items", "amount"], time="day", slices=["store"])
+    sizes = Segmentation(warehouse, "sizes")
+    sizes.build(day(30))
+    sizes.run(day(36))
+    warehouse.execute("update orders set amount = null where store = 'east'")
+    sizes.run(day(37))
+    return render_report(sizes)
+
+
+@pytest.mark.parametrize("kind", ["share_shift", "restated"])
+def test_a_card_shows_the_slice_that_holds_the_rows(deploy, show, kind):
+    card = show(deploy).locator(f"#open .alert:has(code:text-is('{kind}'))")
+    bars = {" ".join(row.split()[:-1]): int(row.split()[-1]) for row in card.locator(".slices tr").all_text_contents()}
+    drawn = drawn_rows(card)
+    assert set(drawn.values()) == {0, 50} and (kind == "restated") == (drawn[day(35)] == 50)
+    assert bars == {"east": sum(drawn.values()) - 50 * (kind == "restated"), "north": 0, "south": 0, "west": 0}
+    assert "store = east" in card.locator("dd").nth(1).text_content()
 
 
 def test_the_timeline_draws_the_rows_of_each_batch(events, show):

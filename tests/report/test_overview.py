@@ -91,7 +91,7 @@ def test_ended_alerts_are_ranked_and_drawn_by_size(show):
         frame = with_bad_join(frame, frame["day"] == day(number), rows)
     page = show(render_report(run(warehouse_with(orders=frame), "sizes", "orders", 44, monitor=WATCH)))
     found = sizes(page, "#ended")
-    assert {90, 20, 4} <= set(found) and found == sorted(found, reverse=True)
+    assert (found[0], found[-1]) == (90, 4) and found == sorted(found, reverse=True)
     diameter = "(mark) => parseFloat(getComputedStyle(mark, '::after').width)"
     ids = [card.get_attribute("id") for card in page.locator("#ended .alert").all()]
     diameters = [page.locator(f".lane a[href='#{id_}']").evaluate(diameter) for id_ in ids]

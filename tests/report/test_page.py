@@ -5,13 +5,15 @@ from datetime import timedelta
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from quartiles.cli.main import quartiles
 from quartiles.errors import InputError
 from quartiles.pipeline.segmentation import Segmentation
 from quartiles.report import page as report_page
 from quartiles.report.embedding import embed, open_alerts, policy
-from quartiles.report.page import render_report
+from quartiles.report.page import render_overview, render_report
 from quartiles.warehouse.journal import utc_now
 from tests.report.shop import AMOUNT, LEVEL, SEGMENT, TITLE, warehouse_with
 from tests.support.orders import day, orders
@@ -130,6 +132,27 @@ def test_a_clustered_file_has_no_word_of_alerts(local, show):
     expect(page.locator("h2")).to_have_text(["What are my segments?"])
     expect(page.locator("#segments .lead")).to_contain_text("no dependence")
     expect(show(render_report(kinds)).locator(".banner")).to_contain_text(["No batch has been judged yet"])
+
+
+def test_a_segmentation_without_a_monitor_has_its_segments_and_is_not_called_clear(local, show):
+    local.database.from_df(orders(3)).create("orders")
+    local.define("sizes", "orders", attributes=["items", "wait"], time="day", monitor=False)
+    sizes = Segmentation(local, "sizes")
+    sizes.run(day(3))
+    page = show(render_report(sizes))
+    expect(page.locator(".banner")).to_contain_text(["not monitored"])
+    expect(page.locator("#segments .lead")).to_contain_text("600 rows fall into 16 clusters")
+    expect(show(render_overview(local)).locator(".banner strong")).to_have_text("Nothing is monitored.")
+
+
+def test_a_replay_calls_the_unfinished_last_day_that(tmp_path, show):
+    frame = orders(36)
+    frame["day"] += pd.to_timedelta(frame["id"] % 200 * 7, unit="min")
+    frame[:-180].to_csv(tmp_path / "orders.csv", index=False)
+    arguments = ["replay", str(tmp_path / "orders.csv"), "--by", "items,wait", "--time", "day"]
+    CliRunner().invoke(quartiles, [*arguments, "--report", str(tmp_path / "out.html")], catch_exceptions=False)
+    page = show((tmp_path / "out.html").read_text(encoding="utf-8"))
+    expect(page.locator(".banner")).to_have_text([re.compile(r"No alert is open.*2024-02-05.*unfinished", re.DOTALL)])
 
 
 def test_the_alerts_of_groups_draw_no_empty_boxes(show):

@@ -18,8 +18,6 @@ class Incident:
     events: Sequence[Alert]
     #: The last batch in which it was open.
     until: datetime
-    #: The rows that were wrong, extra or lost, over its batches.
-    size: int
 
     @property
     def id(self) -> str:
@@ -38,6 +36,11 @@ class Incident:
         return max(self.events, key=lambda event: event.misplaced_rows)
 
     @property
+    def size(self) -> int:
+        """The rows that were wrong, extra or lost at its worst. A sum would let a slight, long shift lead."""
+        return round(self.worst.misplaced_rows)
+
+    @property
     def severity(self) -> Severity:
         return self.listed.alert.severity
 
@@ -51,11 +54,7 @@ def read_incidents(segmentation: Segmentation, alerts: Sequence[Alert]) -> list[
         opened = [event for event in life if event.is_open] or life
         # A batch that could not tell, such as an empty one, keeps an alert open and adds nothing to it.
         wrong = [event for event in opened if not event.state or event.state.last_wrong == event.batch] or opened[:1]
-        # An entity table's runs hold the same rows again and again. So do the events of drift and of a restatement.
-        repeats_rows = segmentation.definition.is_entity_table or listed.alert.kind in ("boundary_drift", "restated")
-        sizes = {event.batch: event.misplaced_rows for event in wrong}.values()
-        size = round(max(sizes) if repeats_rows else sum(sizes))
-        incidents.append(Incident(segmentation.name, listed, wrong, opened[-1].batch, size))
+        incidents.append(Incident(segmentation.name, listed, wrong, opened[-1].batch))
     return sorted(incidents, key=by_harm)
 
 

@@ -127,8 +127,8 @@ def _slices(counted: Counted, alert: Alert) -> dict[str, list[charts.Bar]]:
                 is_named = column in named and named[column] == own.value
                 bars.append(charts.Bar("null" if own.value is None else own.value, figures[0], is_named, figures[1]))
         bars.sort(key=lambda bar: (not bar.is_marked, -abs(bar.rows - (bar.expected or 0))))
-        if shown := [bar for bar in bars if bar.rows or bar.expected][:SLICE_VALUES]:
-            found[column] = shown
+        if any(bar.rows or bar.expected for bar in bars):
+            found[column] = bars[:SLICE_VALUES]
     return found
 
 
