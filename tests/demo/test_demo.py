@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -7,6 +9,8 @@ import pytest
 
 from quartiles.demo.folder import DemoFolder
 from quartiles.errors import InputError
+from quartiles.report.embedding import open_alerts
+from quartiles.warehouse.project import open_project
 
 
 def demo(folder, *arguments, start=("-m", "quartiles"), **variables):
@@ -14,24 +18,39 @@ def demo(folder, *arguments, start=("-m", "quartiles"), **variables):
     return subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, check=False)
 
 
-def test_the_demo_shows_the_storm_and_ignores_the_users_own_settings(tmp_path):
+@pytest.mark.slow
+def test_the_demo_tells_the_whole_story_and_ignores_the_users_own_settings(tmp_path):
     folder = DemoFolder(tmp_path / "it's a [demo]" / "quartiles-demo")
     folder.prepare()
     folder.warehouse.write_text("left by a demo that was killed")
     own = tmp_path / "own"
     done = demo(folder.root.parent, AIRFLOW_HOME=str(own), DBT_PROFILES_DIR=str(own), DBT_TARGET="prod")
+    print(done.stdout)
 
     assert (done.returncode, done.stderr) == (0, "")
     assert len(done.stdout.splitlines()) < 60 and not own.exists()
-    for words in ("The largest", "The rarest", "checks passed", "version 2", str(folder.warehouse), str(folder.report)):
-        assert words in done.stdout
-    assert "2013-02-08" in done.stdout and "flights" in folder.report.read_text()
-    assert "1 opened" in (folder.logs / "airflow-2013-02-09.log").read_text()
+    _, segments, storm, deploy, mend = re.split(r"^\d\. ", done.stdout, flags=re.MULTILINE)
+    assert "The largest" in segments and "The rarest" in segments
+    assert "real event" in storm and re.search(r"\(critical\) on 2013-02-08: .*missing", storm) and "RESOLVED" in storm
+    assert "staged" in deploy and "not in the real data" in deploy
+    staged = re.findall(r"ALERT (\w+) .*air_time.*carrier = B6", deploy)
+    assert staged and all(f"RESOLVED {alert}" in mend for alert in staged)
+    assert "version 2" in mend and "No alert is open" in mend and str(folder.report) in mend
+    assert set(staged) <= {alert for _, alert in open_alerts(folder.incident_report.read_text(encoding="utf-8"))}
+    assert open_alerts(folder.report.read_text(encoding="utf-8")) == []
     with duckdb.connect(folder.warehouse, read_only=True) as warehouse:
         storm = "select count(*), count(*) filter (marker like 'XXX%') from flights_segments where batch = '2013-02-08'"
         assert warehouse.execute(storm).fetchall() == [(930, 472)]
-        alerts = "select severity, status from flights_alerts where opened = '2013-02-08' and label like '%missing%'"
-        assert warehouse.execute(alerts).fetchall() == [("critical", "resolved")]
+        assert warehouse.execute("select max(air_time) from departures").fetchall() == [(695,)]
+
+
+def test_a_copy_of_the_demo_writes_to_its_own_warehouse(tmp_path, monkeypatch):
+    DemoFolder(tmp_path / "first").prepare()
+    shutil.copytree(tmp_path / "first", tmp_path / "copy", symlinks=True)
+    monkeypatch.chdir(tmp_path)
+    with open_project("copy/dbt_project") as project:
+        project.execute("create table mine as select 1 as number")
+    assert list(tmp_path.rglob("*.duckdb")) == [DemoFolder(tmp_path / "copy").warehouse]
 
 
 def test_a_folder_that_the_demo_did_not_make_is_left_alone(tmp_path):

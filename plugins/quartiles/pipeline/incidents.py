@@ -45,9 +45,9 @@ class Incident:
         return self.listed.alert.severity
 
 
-def read_incidents(segmentation: Segmentation, alerts: Sequence[Alert]) -> list[Incident]:
-    """Every incident, in the order of `by_harm`. `alerts` are all the events of the journal."""
-    events, incidents = lives(alerts), []
+def read_incidents(segmentation: Segmentation, alerts: Sequence[Alert] | None = None) -> list[Incident]:
+    """Every incident, in the order of `by_harm`. `alerts` are the journal's events, if they have been read."""
+    events, incidents = lives(segmentation.journal.alerts() if alerts is None else alerts), []
     for listed in triage.list_alerts(segmentation) if events else []:
         # A run may have opened an alert since `alerts` were read.
         life = events.get(listed.alert.id, [listed.alert])
