@@ -135,7 +135,7 @@ def test_stored_moves_get_the_names_of_their_segments(release, shop):
     shop.sql(f"create table orders as {orders(1, 10)}")
     released_project(release, shop, ENTITIES, run_as_of(day(11)))
     shop.write("macros/names.sql", "{% macro s_named_segments() %}{{ return({'big': 'Q4F'}) }}{% endmacro %}")
-    shop.sql("update orders set amount = amount * 2 where id % 3 = 0")
+    shop.sql("update orders set amount = amount / 2 where id % 3 = 0")
     assert release(shop, run_as_of(day(12))).returncode == 0
     rows = shop.one("select count(*) from s_moves")
     replace_macros(shop)
