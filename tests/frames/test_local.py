@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 from quartiles.errors import InputError, RunError
+from quartiles.pipeline.picking import picked_slices
 from quartiles.pipeline.segmentation import Segmentation
+from quartiles.warehouse.interface import ROW_NUMBER
 
 SETTINGS = {"attributes": ["amount", "plan:category"], "time": "ordered_at"}
 
@@ -44,3 +46,14 @@ def test_a_guard_is_bad_input_and_a_failed_query_is_not(local):
         Segmentation(local, "shop")
     with pytest.raises(RunError, match="orders"):
         local.query("select * from orders")
+
+
+@pytest.mark.parametrize(("every", "picked"), [("day", ["channel", "store"]), ("hour", ["channel"])])
+def test_many_batches_allow_only_slices_of_few_values(local, every, picked):
+    rows = f"""
+        select i as {ROW_NUMBER}, timestamp '2024-01-01' + to_minutes(i * 10) as sold_at, i as amount,
+          hash(i) % 3 as channel, hash(i + 0.5) % 200 as store
+        from range(15000) as numbers(i)
+    """
+    definition = {"attributes": ["amount"], "time": "sold_at", "every": every, "group_by": []}
+    assert picked_slices(local, rows, definition) == picked

@@ -14,6 +14,8 @@ SAMPLE_ROWS = 20_000
 _SAMPLE = Relation("slice_sample")
 #: A column follows the time if the batch explains more than this share of its variation.
 _MOST_EXPLAINED = 0.5
+#: Each value is summarized and judged in each batch. This keeps a year of hours to columns of few values.
+_MOST_SLICE_BATCHES = 250_000
 
 
 def picked_slices(warehouse: LocalWarehouse, rows: str, definition: Mapping[str, Any]) -> list[str]:
@@ -33,7 +35,8 @@ def picked_slices(warehouse: LocalWarehouse, rows: str, definition: Mapping[str,
     taken = {name.lower() for name in (definition["time"], *attributes, *definition["group_by"])}
     names = [column.name for column in read["source_columns"] if column.name.lower() not in taken]
     candidates, batch = _candidates(warehouse, names), warehouse.macro("_batch", definition=read)
-    fitting = [candidate for candidate in candidates if pick_slices([candidate])]
+    batches = warehouse.query(f"select count(distinct {batch}) from {_SAMPLE} as source").to_numpy().item()
+    fitting = [each for each in candidates if each.values * batches <= _MOST_SLICE_BATCHES and pick_slices([each])]
     return pick_slices(candidate for candidate in fitting if not _follows_time(warehouse, candidate.name, batch))
 
 
