@@ -29,7 +29,7 @@ class Lifecycle:
         #: Each alert's latest event.
         self.alerts = {alert.id: alert for alert in past}
         self.habits = Habits(history, self.monitor, list(self.alerts.values()))
-        self._incidents = {alert.id: _incident(alert) for alert in self.alerts.values() if not alert.restatement}
+        self._incidents = {alert.id: self._incident(alert) for alert in self.alerts.values() if not alert.restatement}
 
     @property
     def open(self) -> list[Alert]:
@@ -189,7 +189,17 @@ class Lifecycle:
         if finding.kind == "boundary_drift":
             accepted = (alert for alert in self.alerts.values() if alert.status == "accepted")
             return not any((alert.kind, alert.version) == (finding.kind, finding.version) for alert in accepted)
-        return not (finding.topics and self.habits.explain(finding, entry))
+        return not (finding.topics and (self._is_mend(finding, entry) or self.habits.explain(finding, entry)))
+
+    def _is_mend(self, finding: Finding, entry: int) -> bool:
+        """An entity table that was reclustered during an incident has only faulty counts under its new version."""
+        batch = self.history.record.batches[entry]
+        return not self.policy.every and any(
+            (alert.status, alert.batch) == ("resolved", batch)
+            and _tracking(alert).opening.version != finding.version
+            and set(_tracking(alert).opening.topics) & set(finding.topics)
+            for alert in self.alerts.values()
+        )
 
     def repeat(self, alert: Alert, entry: int, status: Status, note: str | None = None) -> Alert:
         """An event with nothing new to measure. It keeps the last figures, and the query that gave them."""
@@ -208,19 +218,18 @@ class Lifecycle:
     def _keep(self, event: Alert) -> Alert:
         self.alerts[event.id] = event
         if not event.restatement:
-            self._incidents[event.id] = _incident(event)
+            self._incidents[event.id] = self._incident(event)
         return event
+
+    def _incident(self, alert: Alert) -> Incident:
+        state, ended = _tracking(alert), None if alert.is_open else alert.batch
+        if alert.status == "resolved" and self.policy.every:
+            # The record keeps a batch as it was first judged, so one that was mended later is part of the incident.
+            ended = max(alert.batch, state.last_wrong + timedelta(seconds=1))
+        return Incident(state.opening, alert.opened, ended, alert.status == "accepted")
 
 
 def _tracking(alert: Alert) -> Tracking:
     if alert.state is None:
         raise ValueError(f"The alert {alert.id} was not made by the monitor.")
     return alert.state
-
-
-def _incident(alert: Alert) -> Incident:
-    state, ended = _tracking(alert), None if alert.is_open else alert.batch
-    if alert.status == "resolved":
-        # The record keeps a batch as it was judged, so one that was mended later is still part of the incident.
-        ended = max(alert.batch, state.last_wrong + timedelta(seconds=1))
-    return Incident(state.opening, alert.opened, ended, alert.status == "accepted")

@@ -96,7 +96,7 @@ class HistoryReader:
         """The history that the monitor needs, and every later batch that has been counted."""
         definition, length = self.tables.definition, self.tables.definition.policy.history
         if definition.is_entity_table:
-            entries = self.stored.entries(build)
+            entries = self.stored.runs_up_to(build)
             return entries[max(sum(batch < self.first_due for batch, _ in entries) - length, 0) :]
         since = definition.batch_start(self.first_due, -length - definition.settings["lookback"] - 1)
         entries = self.stored.entries(build, since)
@@ -120,10 +120,14 @@ class HistoryReader:
     def _trusted_revisions(self, summaries: Summaries, build: Build) -> Integers:
         """For each entry, the revision of the record at its first verdict; for one that is due, the latest.
 
+        An entity table's batch that was judged again was judged in full, so there the last verdict counts.
+
         A batch that was first counted after a widespread change may share the fault. Its record is therefore its
         count at the end of that alert, or its latest while the alert is open.
         """
         judged = {verdict.batch: verdict.revision for verdict in reversed(self.verdicts) if not verdict.is_repeat}
+        if self.tables.definition.is_entity_table:
+            judged = {verdict.batch: verdict.revision for verdict in self.verdicts}
         limits = np.array(
             [judged.get(batch, 0) if batch < self.first_due else build.revision for batch, _ in summaries.entries]
         )

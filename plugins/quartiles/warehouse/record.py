@@ -106,7 +106,7 @@ class StoredRecord:
         """
         grid = self._tables.grid(version)
         build = self.last_build(grid.version)
-        entries = [entry for entry in self.entries(build, since, until) if entry[1] == grid.version] if build else []
+        entries = self.entries(build, since, until) if build else []
         if not (build and entries):
             return None
         summaries = self.summaries(build, entries[-(last or len(entries)) :], [("group_key", "=", ALL_GROUPS)])
@@ -133,14 +133,34 @@ class StoredRecord:
         return _time(self._tables.select("counts", ["max(batch) as batch"], where).iloc[0, 0])
 
     def entries(self, build: Build, since: datetime | None = None, until: datetime | None = None) -> list[Entry]:
-        """The batches that were complete at `build`, from `since` and before `until`, each with its version."""
+        """The batches that were complete at `build` and are counted under its version, from `since` until `until`."""
         since, until = since or datetime.min, until or datetime.max
         if self._definition.is_entity_table:
-            own = {(other.complete_until, other.version) for other in self.builds if other.version == build.version}
-            entries = own.union(entry for entry in self.runs if entry[1] < build.version)
-            return sorted(entry for entry in entries if since <= entry[0] < until and entry[0] <= build.complete_until)
-        batches = self._definition.batches(max(since, build.counted_from), min(until, build.complete_until))
+            counted = {other.complete_until for other in self.builds if other.version == build.version}
+            batches = sorted(batch for batch in counted if since <= batch < until and batch <= build.complete_until)
+        else:
+            batches = self._definition.batches(max(since, build.counted_from), min(until, build.complete_until))
         return [(batch, build.version) for batch in batches]
+
+    def runs_up_to(self, build: Build) -> list[Entry]:
+        """An entity table's baseline: each version's batches in turn, with one batch under both where they meet.
+
+        A version that an alert kept after a recluster hands over when that alert has ended, since the next
+        version's first counts hold the fault.
+        """
+        versions = sorted({version for _, version in self.runs if version < build.version} | {build.version})
+        counted = {
+            version: sorted({own.complete_until for own in self.builds if own.version == version})
+            for version in versions
+        }
+        entries, start = [], datetime.min
+        for version, following in zip(versions, [*versions[1:], None], strict=True):
+            end = min(counted[version][-1], build.complete_until)
+            if following and end == build.complete_until:
+                end = counted[following][0]
+            entries += [(batch, version) for batch in counted[version] if start <= batch <= end]
+            start = max(start, end)
+        return entries
 
     @cached_property
     def runs(self) -> list[Entry]:
