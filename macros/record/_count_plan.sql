@@ -51,7 +51,7 @@
   {%- set earliest = quartiles._batch_start(definition, anchor, -quartiles._history_batches(definition)) -%}
   {%- set first_revision = build.build_id.rpartition('-')[2] | int -%}
   {%- set starts = [quartiles._batch_start(definition, anchor, -1 - definition.lookback)] -%}
-  {%- for alert in open_alerts if alert.kind in ['restated', 'volume'] -%}
+  {%- for alert in open_alerts if alert.since -%}
     {%- set is_throughout = alert.kind == 'restated' and alert.revision < first_revision -%}
     {%- do starts.append(earliest if is_throughout else quartiles._batch_start(definition, [alert.since, earliest] | max)) -%}
   {%- endfor -%}

@@ -1,5 +1,6 @@
 {# From one query: the `builds` of the last write, by version; the last batch that was `judged`; the `open` alerts
-   that rest on the record; and how many `restated` alerts have been `accepted`. #}
+   that rest on the record; and how many `restated` alerts have been `accepted`. An open alert has a batch `since`
+   which a mend or a late load must be looked for, if it is a restatement or the whole feed fell short. #}
 {% macro _record_state(journal) %}
   {%- set state = {'builds': [], 'judged': none, 'open': [], 'accepted': 0} -%}
   {%- set queries = [] -%}
@@ -25,6 +26,7 @@
 {% endmacro %}
 
 {% macro _alerts_and_last_verdict(journal) -%}
+  {%- set awaits_rows = "kind = 'restated' or (kind = 'volume' and slice_column is null and observed < expected)" -%}
   {%- set sql = quartiles._dialect() -%}
 select
   cast(case
@@ -33,7 +35,8 @@ select
     else 'open'
   end as {{ sql.text }}) as part,
   kind as name, max(version) as version, coalesce(min(revision), 0) as revision, 0 as source_rows,
-  {{ sql.timestamp_text.format(value='min(coalesce(since, opened))') }} as since_text,
+  {{ sql.timestamp_text.format(value='min(case when ' ~ awaits_rows ~ ' then coalesce(since, opened) end)') }}
+    as since_text,
   {{ quartiles._string(none) }} as until_text
 from {{ journal }}
 where entry = 'alert' and severity <> 'info' and kind <> 'watched'

@@ -73,3 +73,15 @@
   select 0 as row_count
   {%- endif -%}
 {%- endmacro %}
+
+{# 1 for the rows of `counts` to read, and else 0. Each of `steps` is a last batch, and the highest revision that is
+   wanted of the batches up to it. Later batches, and revisions after `always_after`, are all wanted. #}
+{% macro _is_wanted_revision(steps, always_after) -%}
+case
+  when revision > {{ always_after }} then 1
+  {%- for batch, revision in steps %}
+  when batch <= {{ quartiles._timestamp(batch) }} then case when revision <= {{ revision }} then 1 else 0 end
+  {%- endfor %}
+  else 1
+end
+{%- endmacro %}

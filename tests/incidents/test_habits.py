@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.incidents.shop import Shop, on
+from quartiles.pipeline import triage
+from tests.incidents.shop import Shop, day, on
 
 #: What the source holds on the day `{now}`.
 HABITS = {
@@ -39,3 +40,22 @@ def test_a_fault_that_was_mended_once_alerts_when_it_comes_again(local):
         shop.deploy()
         shop.run(number + 1)
     assert [alert.status for alert in shop.alerts()] == ["resolved"] * 3
+
+
+def test_a_table_that_is_rewritten_every_day_is_quiet_once_that_is_accepted(local):
+    shop = Shop(local, length=48)
+    for number in range(40, 48):
+        shop.deploy(f"select * replace (1 + (items + {number}) % 20 as items) from raw")
+        shop.run(number)
+        for alert in shop.open_alerts():
+            triage.accept(shop.segmentation, alert.id)
+    assert [(alert.kind, alert.opened) for alert in shop.alerts()] == [("restated", day(40))]
+
+
+def test_a_window_is_quiet_while_an_alert_has_runs_read_further_back(local):
+    shop = Shop(local, length=58)
+    local.execute(f"delete from raw where t >= {on(40)} and id % 3 > 0")
+    for number in (40, 41, 48, 54, 56, 57):
+        shop.deploy(f"select * from raw where t >= {on(number - 14)}")
+        shop.run(number)
+    assert [alert.kind for alert in shop.alerts()] == ["volume"]

@@ -41,6 +41,11 @@ class Restatement:
     #: Whether most of the recent batches changed at once, as after a deploy. New batches then share the change.
     is_widespread: bool = False
 
+    @property
+    def stands(self) -> bool:
+        """Whether anything still differs."""
+        return bool(self.batches or self.older_rows)
+
 
 @dataclass(frozen=True)
 class Tracking:

@@ -84,7 +84,7 @@ class Habits:
         reported = [
             (history.entries.get(alert.since, 0) - history.lookback - 1, datetime.max if alert.is_open else alert.batch)
             for alert in self._alerts
-            if alert.restatement and alert.restatement.batches
+            if alert.restatement and alert.restatement.batches and alert.status != "accepted"
         ]
         return [
             entry

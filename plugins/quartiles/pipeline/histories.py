@@ -13,9 +13,10 @@ from quartiles.core.history import History, SourceSize
 from quartiles.core.policy import MAX_BATCHES
 from quartiles.core.record import Integers, Record
 from quartiles.errors import InputError
+from quartiles.monitor.habits import LEARNED_FROM
 from quartiles.warehouse.frames import ALL_GROUPS, Entry
 from quartiles.warehouse.record import Build, StoredRecord, Summaries
-from quartiles.warehouse.tables import Tables
+from quartiles.warehouse.tables import Condition, Tables
 
 MAX_JUDGED_GROUPS = 1_000
 
@@ -36,15 +37,18 @@ class HistoryReader:
         """The revision of the record that the last verdict saw."""
         return max((verdict.revision for verdict in self.verdicts), default=0)
 
+    @property
+    def _open(self) -> list[Alert]:
+        return [life[-1] for life in lives(self.alerts).values() if life[-1].is_open]
+
     def read(self, build: Build) -> dict[str, History]:
         """By group, the history up to `build`, with the earlier versions that open alerts are held to."""
-        held = {alert.version for alert in {own.id: own for own in self.alerts}.values() if alert.is_open}
+        held = {alert.version for alert in self._open if alert.version < build.version}
         same_write = (build.revision, build.complete_until)
         earlier = {
             other.version: self._histories(other, {})
             for other in self.stored.builds
-            if (other.revision, other.complete_until) == same_write and other.version in held - {build.version}
-            if other.version < build.version
+            if (other.revision, other.complete_until) == same_write and other.version in held
         }
         return self._histories(build, earlier)
 
@@ -53,7 +57,7 @@ class HistoryReader:
         entries = self._entries(build)
         if not entries:
             return {}
-        summaries = self.stored.summaries(build, entries)
+        summaries = self.stored.summaries(build, entries, self._wanted(build, entries))
         batches = [batch for batch, _ in summaries.entries]
         start, end = (sum(batch < limit for batch in batches) for limit in (self.first_due, self.until))
         end = max(start, end)
@@ -61,7 +65,7 @@ class HistoryReader:
             return {}
 
         first = summaries.first_revisions() if definition.is_entity_table else build.first_revision
-        limits = np.maximum(self._trusted_revisions(summaries, build), first)
+        limits = np.maximum(self._trusted_revisions(batches, build), first)
         judged, latest = summaries.revisions(limits), summaries.revisions(build.revision)
         examined = summaries.revisions(np.maximum(limits, self.examined))
         recounts = {own.revision for own in self.stored.builds if own.build_id == build.build_id}
@@ -107,6 +111,17 @@ class HistoryReader:
             )
         return entries
 
+    def _wanted(self, build: Build, entries: Sequence[Entry]) -> list[Condition]:
+        """Where batches keep changing, most stored summaries are recounts that are too old to matter."""
+        definition = self.tables.definition
+        if definition.is_entity_table or self.examined <= build.first_revision:
+            return []
+        recent = definition.batch_start(self.first_due, -definition.settings["lookback"] - LEARNED_FROM)
+        recent = min([recent, *(alert.since for alert in self._open if alert.restatement)])
+        old = [batch for batch, _ in entries if batch < recent]
+        limits = np.maximum(self._trusted_revisions(old, build), build.first_revision).astype(int).tolist()
+        return [self.stored.up_to(list(zip(old, limits, strict=True)), self.examined)]
+
     def _grids(self, build: Build, summaries: Summaries) -> dict[str, Grid]:
         grid = self.tables.grid(build.version)
         groups = summaries.groups if self.tables.definition.policy.by_group else []
@@ -117,7 +132,7 @@ class HistoryReader:
             )
         return {ALL_GROUPS: grid} | (self.tables.grids_by_group(grid, groups) if groups else {})
 
-    def _trusted_revisions(self, summaries: Summaries, build: Build) -> Integers:
+    def _trusted_revisions(self, batches: Sequence[datetime], build: Build) -> Integers:
         """For each entry, the revision of the record at its first verdict; for one that is due, the latest.
 
         An entity table's batch that was judged again was judged in full, so there the last verdict counts.
@@ -128,9 +143,7 @@ class HistoryReader:
         judged = {verdict.batch: verdict.revision for verdict in reversed(self.verdicts) if not verdict.is_repeat}
         if self.tables.definition.is_entity_table:
             judged = {verdict.batch: verdict.revision for verdict in self.verdicts}
-        limits = np.array(
-            [judged.get(batch, 0) if batch < self.first_due else build.revision for batch, _ in summaries.entries]
-        )
+        limits = np.array([judged.get(batch, 0) if batch < self.first_due else build.revision for batch in batches])
         first_counted = np.maximum(limits, build.first_revision)
         for life in lives(self.alerts).values():
             widespread = [event for event in life if event.restatement and event.restatement.is_widespread]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -126,6 +127,11 @@ class StoredRecord:
             entries = entries or self.entries(build)
         summaries = self.summaries(build, entries, where) if entries else None
         return (summaries, summaries.revisions(build.revision)) if summaries else None
+
+    def up_to(self, limits: Sequence[tuple[datetime, int]], always_after: int) -> "Condition":
+        """For `summaries`: of each batch in `limits`, only revisions up to its limit, or after `always_after`."""
+        steps = [list(run)[-1] for _, run in groupby(limits, key=lambda pair: pair[1])]
+        return (self._tables.project.macro("_is_wanted_revision", steps=steps, always_after=always_after), "=", 1)
 
     def last_with_rows(self, build: Build) -> datetime | None:
         """An event table's last complete batch that has had rows."""
