@@ -11,12 +11,14 @@
   {%- set cuts = quartiles._literals_of_groups(definition, boundaries, number, may_join=not relation) -%}
   {%- set queries, known = [], {} -%}
   {%- for request in requests -%}
-    {%- set conditions = [quartiles._in_batches(definition, request.periods)] -%}
-    {%- set key = dict(request, periods=none) | string -%}
+    {%- set period, key = request.periods | string, dict(request, periods=none) | string -%}
+    {%- if period not in known -%}
+      {%- do known.update({period: [quartiles._in_batches(definition, request.periods)]}) -%}
+    {%- endif -%}
     {%- if key not in known -%}
       {%- do known.update({key: quartiles._in_selection(definition, cuts, request)}) -%}
     {%- endif -%}
-    {%- set filter = (conditions + known[key]) | select | join('\n  and ') -%}
+    {%- set filter = (known[period] + known[key]) | select | join('\n  and ') -%}
     {%- set rows = 'from ' ~ definition.relation ~ ' as source' ~ ('\n' ~ cuts.all.joins if cuts.all.joins)
       ~ ('\nwhere ' ~ filter if filter) -%}
     {%- if request.get('condition') == 'repeated' -%}

@@ -9,7 +9,7 @@ from tests.incidents.shop import Shop, day, on
 HABITS = {
     "rows come late": "select * from raw where t < {now} - interval 1 day or id % 10 < 6",
     "a column fills in": "select * replace (if(t < {now} - interval 3 day, fee, null) as fee) from raw",
-    "values are revised": "select * replace (if(t < {now} - interval 2 day and id % 4 = 0, 1, items) as items) from raw",
+    "values change": "select * replace (if(t < {now} - interval 2 day and id % 4 = 0, 1, items) as items) from raw",
     "a window of 30 days": "select * from raw where t >= {now} - interval 30 day",
     "a window of 7 days": "select * from raw where t >= {now} - interval 7 day",
 }

@@ -59,7 +59,9 @@ def progress(words: str) -> Iterator[Callable[[str], None]]:
 
 def alert_text(alert: Alert) -> str:
     head = f"{batch_text(alert.batch)}  {alert.status:<8}  {alert.kind} ({alert.severity})  {alert.id}"
-    return f"{head}\n    {alert.label}\n    {count_of(alert.observed, 'row')}, against {alert.expected:,.1f} expected"
+    ending = " ".join(filter(None, [alert.by and f"Accepted by {alert.by}.", alert.note]))
+    figures = f"{count_of(alert.observed, 'row')}, against {alert.expected:,.1f} expected"
+    return "\n    ".join([head, *alert.label.splitlines(), *ending.splitlines(), figures])
 
 
 def print_verdicts(verdicts: Sequence[Verdict]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from quartiles.core.grid import Grid
 from quartiles.core.record import Integers, Record
@@ -49,11 +49,11 @@ class Summaries:
         index = pd.MultiIndex.from_arrays([pd.to_datetime(list(batches)), versions])
         found = index.get_indexer(pd.MultiIndex.from_arrays([pd.to_datetime(frame["batch"]), frame["version"]]))
         self.entries, self._earlier_markers = list(entries), earlier_markers
-        self._frame = frame.assign(entry=found)[found >= 0]
+        self._frame = _rows_where(frame.assign(entry=found), found >= 0)
         #: A row for each summary, with its `entry`, `revision` and `row_count`.
         self.totals = _totals(self._frame)
 
-    @property
+    @cached_property
     def groups(self) -> list[str]:
         return sorted(set(self._frame["group_key"].unique()) - {ALL_GROUPS})
 
@@ -71,7 +71,7 @@ class Summaries:
 
     def record(self, grid: Grid, revisions: Integers, group: str = ALL_GROUPS) -> Record:
         frame = self._by_group.get(group, self._frame[:0])
-        chosen = frame[frame["revision"].to_numpy() == revisions[frame["entry"].to_numpy()]]
+        chosen = _rows_where(frame, frame["revision"].to_numpy() == revisions[frame["entry"].to_numpy()])
         return replace(record_from_frame(grid, chosen, self.entries), earlier_markers=self._earlier_markers)
 
     @cached_property
@@ -206,6 +206,11 @@ class StoredRecord:
         return Summaries(frame, entries, frozenset(earlier["marker"]))
 
 
+def _rows_where(frame: pd.DataFrame, is_kept: NDArray[np.bool_]) -> pd.DataFrame:
+    """Most often every row is kept, and copying the columns of text would take longer than reading them."""
+    return frame if is_kept.all() else frame[is_kept]
+
+
 def _totals(frame: pd.DataFrame) -> pd.DataFrame:
     is_total = (frame["kind"] == "batch") & (frame["group_key"] == ALL_GROUPS) & frame["slice_column"].isna()
     return frame.loc[is_total, ["entry", "revision", "row_count"]].astype("int64").sort_values("revision")
@@ -214,7 +219,7 @@ def _totals(frame: pd.DataFrame) -> pd.DataFrame:
 def _without_repeats(frame: pd.DataFrame) -> pd.DataFrame:
     """Where an engine has no lock, two runs can store one revision, until the later one takes its rows back."""
     written = pd.to_datetime(frame["written_at"])
-    return frame[~(written > written.groupby(frame["revision"]).transform("min"))]
+    return _rows_where(frame, ~(written > written.groupby(frame["revision"]).transform("min")).to_numpy())
 
 
 def _build(row: Any) -> Build:
