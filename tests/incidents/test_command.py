@@ -18,7 +18,7 @@ def alerts(tmp_path_factory):
     frame.loc[(frame["t"] == day(30)) & (frame["store"] == "York"), "fee"] = None
     sandbox.load_frame("orders", frame)
     sandbox.define("amounts", "orders", attributes=["amount"], time="t")
-    sandbox.define("fees", "orders", attributes=["fee", "items"], time="t", slices=["store"])
+    sandbox.define("fees", "orders", attributes=["fee", "amount"], time="t", slices=["store"])
     with sandbox.project() as project:
         segmentations = [Segmentation(project, name) for name in ("amounts", "fees")]
         for number in (30, 31):

@@ -15,6 +15,8 @@ from quartiles.monitor.habits import rewritten_rows
 
 #: Losing this share of the table is critical.
 CRITICAL_SHARE = 0.2
+#: A first line is shorter than this.
+LONGEST = 100
 FOR_EXAMPLE = "For example: "
 
 
@@ -55,21 +57,30 @@ def _example(label: str) -> str:
 
 
 def _headline(history: History, entries: Sequence[int], changed: int, found: Finding) -> str:
-    before, after = history.record, history.latest
-    positions = range(len(before.grid.names))
+    """Where it would be too long, the date goes first, and the slice last."""
+    first, what = batch_text(history.record.batches[entries[0]]), _what_changed(history, entries, changed)
+    judged = count_of(len(entries), "judged batch", "judged batches")
+    dated = f"The batch of {first}" if len(entries) == 1 else f"{judged} from {first}"
+    where = f", where {found.where.column} = {found.where.value or 'null'}" if found.where else ""
+    choices = [f"{dated} {what}{where}", f"{judged} {what}{where}", f"{judged} changed{where}"]
+    choices = [" ".join(choice.split()) for choice in choices]
+    return next((choice for choice in choices if len(choice) < LONGEST), f"{choices[-1][: LONGEST - 2]}…")
+
+
+def _what_changed(history: History, entries: Sequence[int], changed: int) -> str:
+    """The simplest account of at least half of the `changed` rows."""
+    before, after, names = history.record, history.latest, history.record.grid.names
     gain = int((after.rows - before.rows)[entries].sum())
-    emptied = [int((after.histogram(i) - before.histogram(i))[entries, MISSING].sum()) for i in positions]
-    by_attribute = rewritten_rows(before, after)[entries].sum(axis=0)[: len(emptied)]
-    if 2 * abs(gain) >= changed and gain:
-        what = f"{'gained' if gain > 0 else 'lost'} {count_of(abs(gain), 'row')}"
-    elif 2 * max(emptied) >= changed > 0:
-        what = f"lost {before.grid.names[np.argmax(emptied)]} in {count_of(max(emptied), 'row')}"
-    else:
-        topics = [topic.partition(":")[2] for topic in found.topics if ":" in topic]
-        name = " and ".join(list(dict.fromkeys(topics))[:2]) or before.grid.names[np.argmax(by_attribute)]
-        what = f"had {name} rewritten in {count_of(changed, 'row')} or more" if changed else "changed"
-    first = batch_text(before.batches[entries[0]])
-    which = f"The batch of {first}" if len(entries) == 1 else f"{len(entries):,} judged batches from {first}"
-    where = f", where {found.where.column} = {found.where.value}" if found.where else ""
-    headline = " ".join(f"{which} {what}{where}".split())
-    return headline if len(headline) < 100 else f"{headline[:98]}…"
+    emptied = [int((after.histogram(i) - before.histogram(i))[entries, MISSING].sum()) for i in range(len(names))]
+    singles, pairs = np.split(rewritten_rows(before, after)[entries].sum(axis=0), [len(names)])
+    enough, most_emptied = max(changed / 2, 1), int(np.abs(emptied).argmax())
+    if abs(gain) >= enough:
+        return f"{'gained' if gain > 0 else 'lost'} {count_of(abs(gain), 'row')}"
+    if abs(rows := emptied[most_emptied]) >= enough:
+        return f"{'lost' if rows > 0 else 'gained'} {names[most_emptied]} in {count_of(abs(rows), 'row')}"
+    if singles.max() >= enough:
+        return f"had {names[singles.argmax()]} rewritten in {count_of(changed, 'row')} or more"
+    if pairs.max() >= enough:
+        first, second = list(before.pairs)[pairs.argmax()]
+        return f"had {names[first]} or {names[second]} rewritten in {count_of(changed, 'row')} or more"
+    return f"changed in {count_of(changed, 'row')} or more" if changed else "changed"
