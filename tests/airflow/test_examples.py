@@ -55,7 +55,12 @@ def test_the_flights_dag_mails_its_alerts_when_it_has_an_address(example, dags, 
         (
             "flights",
             "departures",
-            {"attributes": ["dep_delay", "arr_delay", "air_time", "distance"], "time": "flight_date", "every": "day"},
+            {
+                "attributes": ["dep_delay", "arr_delay", "air_time", "distance"],
+                "time": "flight_date",
+                "every": "day",
+                "slices": ["carrier", "origin"],
+            },
         ),
         (
             "aircraft",

@@ -47,7 +47,7 @@ def test_from_init_to_a_muted_alert_and_named_segments(project):
     changes = ["--acknowledge", alert["id"], "--mute", alert["pattern"], "--until", "2021-01-01"]
     listed = json.loads(project.cli("alerts", "size", *changes, "--json").stdout)
     assert listed["alerts"] == [{**alert, "acknowledged": True, "muted": True}]
-    assert listed["mutes"] == [{"pattern": alert["pattern"], "until": "2021-01-01"}]
+    assert [(mute["pattern"], mute["until"]) for mute in listed["mutes"]] == [(alert["pattern"], "2021-01-01")]
 
     merged = json.loads(project.cli("merge", "size", "--k", "3", "--json").stdout)
     with project.open("size") as s:

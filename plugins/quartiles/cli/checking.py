@@ -1,4 +1,4 @@
-"""What `quartiles check` and the check task share."""
+"""Loading the checks, and telling whether a segmentation has anything to check, for commands and tasks alike."""
 
 from collections.abc import Callable, Iterable
 from importlib import import_module

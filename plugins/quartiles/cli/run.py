@@ -40,6 +40,7 @@ def run(
     runs: dict[str, Run] = {}
     open_alerts: dict[str, list[Alert]] = {}
     with progress("Opening the project") as say:
+        from quartiles.cli.checking import why_nothing_is_judged
         from quartiles.pipeline.notifying import Notifier
         from quartiles.pipeline.segmentation import run_all
         from quartiles.warehouse.project import open_project
@@ -58,9 +59,8 @@ def run(
                     if isinstance(result, Exception):
                         raise result
                     runs[name], outcomes.results[name] = result, result.to_json()
-                    is_monitored = segmentations[name].definition.settings["is_monitored"]
-                    open_alerts[name] = _unmuted_open_alerts(segmentations[name]) if is_monitored else []
-                    if notifier and is_monitored and result.version is not None:
+                    open_alerts[name] = _unmuted_open_alerts(segmentations[name])
+                    if notifier and not why_nothing_is_judged(segmentations[name]):
                         say(f"Sending the news of {name}")
                         outcomes.results[name]["sent"] = notifier.notify(segmentations[name])
 
@@ -86,9 +86,9 @@ def run(
 
 def _unmuted_open_alerts(segmentation: "Segmentation") -> list[Alert]:
     """The most harmful first."""
-    from quartiles.pipeline.incidents import read_incidents
+    from quartiles.pipeline.incidents import open_incidents
 
-    return [own.listed.alert for own in read_incidents(segmentation) if own.is_open and not own.listed.is_muted]
+    return [own.listed.alert for own in open_incidents(segmentation) if not own.listed.is_muted]
 
 
 def _print_one(name: str, result: "Run", open_alerts: list[Alert]) -> None:

@@ -15,7 +15,7 @@ from quartiles.errors import InputError
 from quartiles.pipeline import reclustering, triage
 from quartiles.pipeline.delivery import Channel, Outbox
 from quartiles.pipeline.digest import make_digest
-from quartiles.pipeline.incidents import read_incidents
+from quartiles.pipeline.incidents import open_incidents
 from quartiles.pipeline.segmentation import Segmentation, open_segmentation
 from quartiles.warehouse.journal import utc_now
 
@@ -176,7 +176,7 @@ def _state(segmentation: Segmentation, as_of: datetime, report: str | None) -> J
 
 def _open_alerts(segmentation: Segmentation) -> list[Json]:
     """Log each open alert at the level of its severity, and return them, the most harmful first."""
-    listed = [incident.listed for incident in read_incidents(segmentation) if incident.is_open]
+    listed = [incident.listed for incident in open_incidents(segmentation)]
     for item in listed:
         own, level = item.alert, logging.INFO if item.is_muted else _LEVELS[item.alert.severity]
         kind = f"muted {own.severity}" if item.is_muted else own.severity

@@ -58,6 +58,14 @@ def read_incidents(segmentation: Segmentation, alerts: Sequence[Alert] | None = 
     return sorted(incidents, key=by_harm)
 
 
+def open_incidents(segmentation: Segmentation) -> list[Incident]:
+    """Those that are open, the most harmful first. On a day with none, this takes one query."""
+    alerts = segmentation.journal.alerts() if segmentation.definition.settings["is_monitored"] else []
+    if not any(life[-1].is_open for life in lives(alerts).values()):
+        return []
+    return [incident for incident in read_incidents(segmentation, alerts) if incident.is_open]
+
+
 def by_harm(incident: Incident) -> tuple[int, ...]:
     """A key for sorting. Open alerts lead, by severity and then size, with muted ones last. The rest follow by size."""
     if not incident.is_open:
