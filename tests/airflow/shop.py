@@ -15,8 +15,11 @@ def day(number):
     return datetime(2024, 1, 1) + timedelta(days=number)
 
 
-def make_orders(days=70, *, missing=None, drift_from=None):
-    """`missing` maps a column to the days on which half its values are. Amounts double from `drift_from`."""
+def make_orders(days=70, *, missing=None, drift_from=None, double_from=None):
+    """`missing` maps a column to the days on which half its values are.
+
+    Amounts creep up by 2% a day from `drift_from`, and double from `double_from`.
+    """
     random = np.random.default_rng(0)
     number = np.repeat(np.arange(days), ROWS_A_DAY)
     orders = pd.DataFrame({"amount": random.lognormal(3, 0.5, len(number)), "items": random.random(len(number))})
@@ -24,7 +27,9 @@ def make_orders(days=70, *, missing=None, drift_from=None):
     for column, faulty in (missing or {}).items():
         orders.loc[np.isin(number, list(faulty)) & (random.random(len(number)) < 0.5), column] = None
     if drift_from is not None:
-        orders.loc[number >= drift_from, "amount"] *= 2
+        orders["amount"] *= 1 + 0.02 * np.maximum(number - drift_from + 1, 0)
+    if double_from is not None:
+        orders.loc[number >= double_from, "amount"] *= 2
     return orders
 
 

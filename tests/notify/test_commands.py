@@ -113,7 +113,7 @@ def _with_var(definition):
 
 @pytest.mark.slow
 def test_check_takes_every_segmentation_and_notifies(shop, inboxes):
-    shop.load(drift_from=40)
+    shop.load(double_from=40)
     call(shop, "run", "--as-of", day(62))
     done = call(shop, "check", "--json", "--notify", f"json://127.0.0.1:{inboxes.http_port}")
     found = {own["name"]: own["success"] for own in json.loads(done.stdout)["segmentations"]}

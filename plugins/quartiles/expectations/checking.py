@@ -14,6 +14,7 @@ from great_expectations.data_context.types.base import (
     ProgressBarsConfig,
 )
 
+from quartiles.core.alerts import Alert
 from quartiles.errors import InputError, RunError
 from quartiles.expectations.base import SegmentationExpectation
 from quartiles.expectations.frame import read_measures
@@ -67,18 +68,28 @@ def run_checks(
     order = {expectation.id: place for place, expectation in enumerate(validation.suite.expectations)}
     if len(result.results) != len(order):
         raise RunError(f"Great Expectations ran {len(result.results)} of the suite's {len(order)} expectations.")
-    report = check_report(sorted(result.results, key=lambda own: order[cast(Any, own.expectation_config).id]))
-    return report if all(check.success for check in report.checks) else _with_alerts(report, segmentation)
-
-
-def _with_alerts(report: CheckReport, segmentation: Segmentation) -> CheckReport:
+    results = sorted(result.results, key=lambda own: order[cast(Any, own.expectation_config).id])
+    report = check_report(results)
+    if all(check.success for check in report.checks):
+        return report
     latest = {alert.id: alert for alert in segmentation.journal.alerts()}.values()
+    open_alerts = [alert for alert in latest if alert.is_open]
+    pairs = zip(report.checks, results, strict=True)
+    return CheckReport(tuple(replace(check, alerts=_repeated(check, own, open_alerts)) for check, own in pairs))
 
-    def repeated(check: Check) -> tuple[str, ...]:
-        kinds = () if check.success else _ALERTS_ON_THE_SAME.get(check.name, ())
-        return tuple(alert.id for alert in latest if alert.is_open and alert.kind in kinds)
 
-    return CheckReport(tuple(replace(check, alerts=repeated(check)) for check in report.checks))
+def _repeated(check: Check, result: Any, open_alerts: list[Alert]) -> tuple[str, ...]:
+    """The ids of the alerts that already report what a check has failed on."""
+    if check.success:
+        return ()
+    alerts = [alert for alert in open_alerts if alert.kind in _ALERTS_ON_THE_SAME.get(check.name, ())]
+    if not alerts and check.name == "expect_boundaries_to_fit_recent_data":
+        # A sudden shift of an attribute's values has its own alert, and no drift alert opens beside it.
+        drifted = {f"values:{name}" for name in result.result["details"]["unexpected"]}
+        shifts = [(alert, drifted.intersection(alert.finding.topics)) for alert in open_alerts if alert.finding]
+        if drifted == {topic for _, topics in shifts for topic in topics}:
+            alerts = [alert for alert, topics in shifts if topics]
+    return tuple(alert.id for alert in alerts)
 
 
 def check_report(results: list[ExpectationValidationResult]) -> CheckReport:

@@ -18,7 +18,7 @@ group >> EmptyOperator(task_id='after')
 def test_a_failure_stops_or_warns_and_alerts_are_sent_either_way(shop, dags, inboxes, mode, check, after):
     shop.load(drift_from=40)
     shop.run(40)
-    run = dags.run(dags.define(shop.dir, TASKS.format(f"check={mode!r}")), day(60))
+    run = dags.run(dags.define(shop.dir, TASKS.format(f"check={mode!r}")), day(66))
 
     assert [run.states[task] for task in ("check", "alert", "after")] == [check, "success", after]
     failed = [check["name"] for check in run.xcom("check", "checks") if not check["success"]]
@@ -31,7 +31,7 @@ def test_a_failed_check_does_not_hold_back_the_recluster_that_mends_it(shop, dag
     shop.load(drift_from=40)
     shop.run(40)
     dag = dags.define(shop.dir, TASKS.format("check='stop', recluster=ReclusterRule(drift_batches=2)"))
-    states = dags.run(dag, day(60)).states
+    states = dags.run(dag, day(66)).states
 
     assert [states[task] for task in ("check", "recluster", "after")] == ["failed", "success", "upstream_failed"]
 

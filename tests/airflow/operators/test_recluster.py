@@ -13,12 +13,12 @@ group >> EmptyOperator(task_id='after')
 def test_with_no_rule_drift_alerts_and_the_boundaries_stay(shop, dags):
     shop.load(drift_from=40)
     shop.run(40)
-    run = dags.run(dags.define(shop.dir, TASKS.format(None)), day(60), recluster=True)
+    run = dags.run(dags.define(shop.dir, TASKS.format(None)), day(66), recluster=True)
 
     assert run.run.state == "success" and shop.version_times() == [day(40)]
     assert run.events("order_size_boundaries") == [] and len(run.events("order_size_segments")) == 1
     with shop.open("order_size") as segmentation:
-        assert "boundary_drift" in {alert.kind for alert in segmentation.journal.alerts(day(59))}
+        assert "boundary_drift" in {alert.kind for alert in segmentation.journal.alerts(day(65))}
 
 
 def test_a_parameter_reclusters_after_the_batch_is_judged(shop, dags):
