@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,13 @@ from benchmarks.alerts.faults import in_slice
 from benchmarks.alerts.peers import Mahalanobis, ZScores
 from benchmarks.alerts.summaries import Summarizer
 from benchmarks.alerts.tables import Table
+from quartiles.core.alerts import Alert
 from quartiles.core.findings import Finding, Incident
+from quartiles.core.history import History
 from quartiles.core.policy import Policy
 from quartiles.core.record import Record
 from quartiles.monitor.detection import Monitor
+from quartiles.monitor.lifecycle import Lifecycle
 
 #: A batch is broken only if it has this many rows, and this many in the slice that faults go into.
 LEAST_ROWS, LEAST_SLICE_ROWS = 20, 2
@@ -29,10 +32,12 @@ class Trials:
     policy: Policy
     start: int
     record: Record
-    #: A row for each trial: its `entry`, `fault` and `where`, whether each peer caught it, and its summary as `recount`.
+    #: A row for each trial: its `entry`, `fault` and `where`, and whether each peer caught it.
     broken: pd.DataFrame
     #: By peer, the share of untouched batches that it flags.
     peer_noise: dict[str, float]
+    #: Each trial's summary.
+    recounts: Record
 
     @classmethod
     def of(cls, table: Table, batches: int = 30, seed: int = 0) -> "Trials":
@@ -48,7 +53,6 @@ class Trials:
         broken = pd.DataFrame(
             [(entry, fault.name, fault.where) for entry, fault, _ in cases], columns=["entry", "fault", "where"]
         )
-        broken["recount"] = [recounts.take([place]) for place in range(len(cases))]
 
         numbers, noise = [name for name in table.attributes if ":" not in name], {}
         values = [frame[numbers].to_numpy(float) for frame in frames]
@@ -60,22 +64,42 @@ class Trials:
                 broken[peer.name] = [
                     bool(peer.flags(e, rows[numbers].to_numpy(float)) - flags[e]) for e, _, rows in cases
                 ]
-        return cls(table.name, Policy(table.every), table.warm_up, record, broken, noise)
+        return cls(table.name, Policy(table.every), table.warm_up, record, broken, noise, recounts)
 
     def run(self, policy: Policy | None = None, **options: Any) -> tuple[pd.DataFrame, dict[int, list[Finding]]]:
-        """The trials, with the findings that each `opened`; and by entry, those that the untouched batches opened."""
-        monitor, incidents = Monitor(self.record, policy or self.policy, **options), list[Incident]()
-        untouched, opened = {}, {}
-        by_entry = self.broken.groupby("entry")["recount"].groups
+        """The trials, with the findings that each `opened`; and by entry, those that the untouched batches opened.
+
+        `options` go to the monitor.
+        """
+        lifecycle = Lifecycle(History.of(self.record, self.start), policy or self.policy)
+        lifecycle.monitor = monitor = Monitor(self.record, lifecycle.policy, **options)
+        by_entry, untouched, opened = self.broken.groupby("entry").groups, {}, {}
         for entry in range(self.start, len(self.record.batches)):
             for trial in by_entry.get(entry, ()):
-                opened[trial] = _step(monitor, entry, incidents, self.broken["recount"][trial])[1]
-            incidents, untouched[entry] = _step(monitor, entry, incidents, None)
+                # Each trial goes on from the untouched history's alerts, and leaves them as they were.
+                branch = Lifecycle(lifecycle.history, lifecycle.policy, list(lifecycle.alerts.values()))
+                branch.monitor = _Broken(monitor, self.recounts.take([trial]))
+                opened[trial] = _opened(branch.judge(entry))
+            untouched[entry] = _opened(lifecycle.judge(entry))
         fresh = [
             [own for own in opened[trial] if not any(_is_same(own, other) for other in untouched[entry])]
             for trial, entry in self.broken["entry"].items()
         ]
         return self.broken.assign(table=self.name, opened=fresh, caught=list(map(bool, fresh))), untouched
+
+
+@dataclass(frozen=True)
+class _Broken:
+    """A monitor that is shown a broken batch in place of the untouched one."""
+
+    monitor: Monitor
+    batch: Record
+
+    def detect(self, entry: int, incidents: Sequence[Incident]) -> list[Finding]:
+        return self.monitor.detect(entry, incidents, self.batch)
+
+    def retest(self, finding: Finding, entry: int, _: Record | None) -> Finding:
+        return self.monitor.retest(finding, entry, self.batch)
 
 
 def _chosen(table: Table, batches: int, seed: int) -> Sequence[int]:
@@ -96,18 +120,5 @@ def _is_same(one: Finding, other: Finding) -> bool:
     return (one.kind, one.rows) == (other.kind, other.rows)
 
 
-def _step(monitor, entry, incidents, recount):
-    batch, later = monitor.record.batches[entry], []
-    for own in incidents:
-        if own.ended is None:
-            if monitor.retest(own.finding, entry, recount).state == "right":
-                own = replace(own, ended=batch)
-            elif (
-                own.finding.topics
-                and own.finding.severity == "warning"
-                and entry - monitor.record.batches.index(own.opened) >= 28
-            ):
-                own = replace(own, ended=batch, is_accepted=True)
-        later.append(own)
-    found = monitor.detect(entry, later, recount)
-    return later + [Incident(f, batch) for f in found], [f for f in found if f.kind != "boundary_drift"]
+def _opened(events: Sequence[Alert]) -> list[Finding]:
+    return [e.state.opening for e in events if e.state and e.status == "opened" and e.kind != "boundary_drift"]

@@ -1,5 +1,6 @@
 {# The columns of a batch's summary. `kind` says what a row counts:
      batch      all rows, or with `slice_column` one slice's
+     repeated   those of them that have an identical twin
      pair       the rows in `band` of one attribute and `other_band` of another
      cluster    the rows of `marker`
      missing, zero, negative, low, high, far_below, far_above

@@ -78,6 +78,8 @@
     min{{ score }} as min_{{ suffix }}, max{{ score }} as max_{{ suffix }},
     {%- endfor %}
     mod(sum(mod(code * code, {{ prime }}) * copies), {{ prime }}) as checksum,
+    sum(case when copies > 1 then copies else 0 end) as repeated_rows,
+    sum(case when copies > 1 then 1 else 0 end) as repeated_distinct_rows,
     sum(copies) as row_count, count(*) as distinct_rows
   from {{ name }}_distinct
   group by
@@ -125,16 +127,17 @@
 {% macro _score(attribute, box) -%}
   {%- set value = quartiles._magnitude(attribute, attribute.value) -%}
   {%- set median, spread = 'coalesce(' ~ box.median ~ ', 0)', 'coalesce(' ~ box.spread ~ ', 1)' -%}
-  {%- set knee = '(abs(' ~ median ~ ') + ' ~ spread ~ ') / 8' -%}
+  {#- The fences lie evenly about the outer tails, so this is the sign of the low tail cut. -#}
+  {%- set is_signed = '3 * ' ~ box.fence_low ~ ' + 2 * ' ~ box.fence_high ~ ' < -' ~ spread ~ ' / 10' -%}
+  {%- set knee = '(abs(' ~ median ~ ') + ' ~ spread ~ ') * case when ' ~ is_signed ~ ' then 4 else 0.125 end' -%}
     case when {{ attribute.is_present }} then least(greatest((
       sign({{ value }}) * (ln(least(abs({{ value }}), 1e150)
         + {{ knee }})
         - ln({{ knee }}))
       - sign({{ median }}) * ln(1 + abs({{ median }})
         / ({{ knee }}))
-    ) * ((abs({{ median }})
-      + {{ knee }})
-      / {{ spread }}), -1e6), 1e6) end
+    ) / ln(1 + 1e-12 + {{ spread }} / (abs({{ median }})
+      + {{ knee }})), -1e6), 1e6) end
 {%- endmacro %}
 
 {# SQL that holds for the source rows that the summary counts under `condition`. `attributes` are one, or two for

@@ -28,8 +28,12 @@
     {%- endif %},
     mod(sum(checksum), {{ prime }}) as checksum
     {%- for figure in figures %},
+      {%- if figure.test %}
     sum(case when {{ figure.test }} then row_count else 0 end) as rows_{{ loop.index }},
     sum(case when {{ figure.test }} then distinct_rows else 0 end) as distinct_{{ loop.index }}
+      {%- else %}
+    sum({{ figure.columns[0] }}) as rows_{{ loop.index }}, sum({{ figure.columns[1] }}) as distinct_{{ loop.index }}
+      {%- endif %}
       {%- for moment in ['sum', 'squares', 'min', 'max'] if figure.kind == 'moments' %},
         {%- set column = moment ~ '_' ~ figure.numbers | join('_') %}
     {{ moment | replace('squares', 'sum') }}({{ column }}) as {{ column }}
@@ -89,9 +93,13 @@
 )
 {%- endmacro %}
 
-{# What is counted in each scope: a `kind`, its attributes' `numbers`, and the `test` that a cell must pass. #}
+{# What is counted in each scope: a `kind`, its attributes' `numbers`, and the `test` that a cell must pass, or
+   the cells' `columns` that hold it. #}
 {% macro _summary_figures(definition) %}
-  {%- set figures = [{'kind': 'batch', 'numbers': [], 'test': 'true'}] -%}
+  {%- set figures = [
+    {'kind': 'batch', 'numbers': [], 'columns': ['row_count', 'distinct_rows']},
+    {'kind': 'repeated', 'numbers': [], 'columns': ['repeated_rows', 'repeated_distinct_rows']},
+  ] -%}
   {%- for attribute in definition.attributes -%}
     {%- set tests = {
       'missing': 'band_{0} = 0', 'zero': 'sign_{0} = 0', 'negative': 'sign_{0} < 0',

@@ -23,9 +23,9 @@ def record_of(grid, cells):
     banded[:, 3:7, 3:7, 3:7] = cells.reshape(-1, 4, 4, 4)
     pairs = {(i, j): banded.sum(axis=4 - i - j) for i, j in combinations(range(3), 2)}
     entry, marker = np.nonzero(cells)
-    listed = pd.DataFrame({"entry": entry, "marker": MARKERS[marker], "rows": cells[entry, marker]})
+    listed = {"entry": entry, "marker": MARKERS[marker], "rows": cells[entry, marker]}
     ones = np.ones(len(cells), dtype=np.int64)
-    tally = Tally(cells.sum(axis=1, keepdims=True), ones, ones, pairs)
+    tally = Tally(cells.sum(axis=1, keepdims=True), ones, ones, ones, pairs)
     return Record(grid, tuple(map(day, range(len(cells)))), ones, (), tally, tally, ones, listed, ones * 0, ones > 0)
 
 

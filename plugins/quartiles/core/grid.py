@@ -34,6 +34,8 @@ class Attribute:
     #: The fit's median and interquartile range, which set the scale of scores. A date is in days, a time in seconds.
     median: float = 0.0
     spread: float = 1.0
+    #: Values beyond these lie far outside the fit's range.
+    fences: tuple[float, float] = (0.0, 0.0)
     #: `number`, `date` or `timestamp`.
     unit: str = "number"
 

@@ -34,8 +34,14 @@ def value_label(grid: Grid, region: Region) -> str:
     spans, parts = dict(region.spans), []
     for attribute in (attribute for attribute in grid.attributes if attribute.name in spans):
         bands = spans[attribute.name]
-        if MISSING in bands or attribute.is_category:
+        if MISSING in bands:
             parts.append(span_label(grid, attribute, bands))
+        elif attribute.is_category:
+            levels = _levels(attribute, bands).replace("is not ", "other than ", 1).removeprefix("is ")
+            is_equal = not levels.startswith("other than ")
+            parts.append(
+                f"an unlisted {attribute.name}" if bands == (1,) else f"{attribute.name} {'= ' * is_equal}{levels}"
+            )
         elif grid.group_by:
             side = "low" if bands[0] == 1 else "high" if bands[-1] == len(attribute.band_tokens) - 1 else "middling"
             parts.append(f"{attribute.name} {side} for its {', '.join(grid.group_by)}")

@@ -39,6 +39,8 @@ class Tally:
 
     #: By entry and scope. A slice that a full list leaves out has the size of the smallest listed one.
     sizes: Integers
+    #: By entry and scope: the rows that have an identical twin.
+    repeated: Integers
     #: By entry, scope, attribute and place in `CONDITIONS`.
     conditions: Integers
     #: By entry, attribute i and attribute j: the rows whose value of i is below their value of j.
@@ -72,8 +74,8 @@ class Record:
     #: By entry, scope, place in `terms(grid)` and place in `MOMENTS`. All 0 where nothing was measured.
     moments: Floats
     #: Columns `entry`, `marker`, `rows` and `distinct_rows`: each entry's largest clusters, and any that is watched.
-    markers: pd.DataFrame = field(repr=False)
-    #: For each entry, the most rows that a cluster absent from `markers` can hold: 0 where the list is whole.
+    listed: dict[str, NDArray] = field(repr=False)
+    #: For each entry, the most rows that a cluster absent from `listed` can hold: 0 where the list is whole.
     unlisted_limit: Integers
     #: False for an entry that format 1 stored, which has only its size, pairs and clusters.
     is_detailed: NDArray[np.bool_]
@@ -93,6 +95,11 @@ class Record:
         return self.every.histogram(position)
 
     @cached_property
+    def markers(self) -> pd.DataFrame:
+        """`listed` as a data frame."""
+        return pd.DataFrame(self.listed)
+
+    @cached_property
     def discoveries(self) -> pd.DataFrame:
         """The rows of `markers`, with their `batch`, that list a cluster for the first time under this version."""
         listed = self.markers[self.versions[self.markers["entry"]] == self.grid.version].drop_duplicates("marker")
@@ -102,10 +109,14 @@ class Record:
     def take(self, entries: Sequence[int] | NDArray[np.intp]) -> "Record":
         """These entries, in this order."""
         chosen = np.asarray(entries, dtype=np.intp)
-        starts, stops = np.searchsorted(self.markers["entry"].to_numpy(), [chosen, chosen + 1])
-        listed = np.concatenate([np.arange(0), *map(np.arange, starts, stops)])
+        starts, stops = np.searchsorted(self.listed["entry"], [chosen, chosen + 1])
+        places = np.concatenate([np.arange(0), *map(np.arange, starts, stops)])
+        renumbered = np.arange(len(chosen)).repeat(stops - starts)
         every, distinct = (
-            Tally(t.sizes[chosen], t.conditions[chosen], t.orders[chosen], {k: p[chosen] for k, p in t.pairs.items()})
+            Tally(
+                *(counts[chosen] for counts in (t.sizes, t.repeated, t.conditions, t.orders)),
+                {pair: table[chosen] for pair, table in t.pairs.items()},
+            )
             for t in (self.every, self.distinct)
         )
         return replace(
@@ -115,7 +126,7 @@ class Record:
             every=every,
             distinct=distinct,
             moments=self.moments[chosen],
-            markers=self.markers.iloc[listed].assign(entry=np.arange(len(chosen)).repeat(stops - starts)),
+            listed={name: column[places] for name, column in self.listed.items()} | {"entry": renumbered},
             unlisted_limit=self.unlisted_limit[chosen],
             is_detailed=self.is_detailed[chosen],
         )
@@ -131,7 +142,9 @@ class Record:
             return np.concatenate([values, np.zeros_like(values[:, :1])], axis=1)[:, scopes]
 
         every, distinct = (
-            replace(tally, sizes=chosen(tally.sizes), conditions=chosen(tally.conditions))
+            replace(
+                tally, sizes=chosen(tally.sizes), repeated=chosen(tally.repeated), conditions=chosen(tally.conditions)
+            )
             for tally in (self.every, self.distinct)
         )
         return replace(self, slices=tuple(slices), every=every, distinct=distinct, moments=chosen(self.moments))

@@ -42,22 +42,30 @@ class Constants:
     prior_rows: float = 0.5
     #: What never happened in this many rows is news the first time, for the figures that ask for it.
     never_rows: int = 200
+    #: Once it has happened in this many batches, incidents included, it is a habit.
+    habit_batches: int = 2
 
     # Scores.
-    #: Real batches stray with heavy tails: those of Student's t with this many degrees of freedom.
-    tail_freedom: float = 12.0
+    #: Errors follow Student's t with these degrees of freedom. How attributes relate has light tails. Levels follow
+    #: the world, with its storms and sales, and have heavy ones.
+    light_tails: float = 100.0
+    medium_tails: float = 9.0
+    heavy_tails: float = 5.5
+    wild_tails: float = 3.5
+    #: Each family of figures is tested at this part of the false alarm rate. They seldom stray alone.
+    family_part: float = 0.2
     #: A past error counts as at most this many standard deviations, and one of an incident as this many.
-    clip: float = 5.0
-    incident_clip: float = 2.0
-    #: An error must also be this many times the figure's second largest in ordinary batches.
-    record_factor: float = 1.3
+    clip: float = 7.0
+    incident_clip: float = 3.0
     #: A large count varies at least this much, relative to sampling: in an event table, and in an entity table.
-    least_dispersion: float = 0.2
+    least_dispersion: float = 0.04
     least_entity_dispersion: float = 0.02
     #: Until there are errors to learn from, a batch counts as at most this many independent rows.
     warm_up_rows: int = 25
     #: Rows that move together count for fewer, by their intraclass correlation to this power.
-    correlation_power: float = 2.0
+    correlation_power: float = 1.3
+    #: Mismatches are counted given the batch's own margins, which takes most of that out.
+    mismatch_power: float = 3.0
     #: An error is no news if an open incident, or the calendar, has shown one this many times smaller.
     echo: float = 1.5
     #: On a holiday, the evidence must be this many times as strong.
@@ -82,6 +90,8 @@ class Constants:
     coarse_share: float = 0.25
     #: A combination of bands is unlikely if it has under this share of the rows that unrelated attributes would give.
     unlikely_lifts: tuple[float, ...] = (1 / 8, 1 / 64)
+    #: The fullest of those combinations counts for at most this many rows more than the next.
+    clump_rows: int = 1
     #: After this many batches with no new cluster, one row in a new cluster alerts.
     quiet_batches: int = 60
     #: A day of the month stands out if it has this many times the rows of its weekday.
@@ -90,11 +100,11 @@ class Constants:
     # Causes.
     #: Attributes with this correlation can disturb each other.
     related: float = 0.25
-    #: Evidence this many times as strong as a related cause's is a cause of its own.
-    escalation: float = 2.0
+    #: While an alert is open, related evidence under this many times what it takes to alert belongs to it.
+    aftershock: float = 1.4
     #: A slice is named if it holds this share of the misplaced rows, with these log odds against chance.
     slice_share: float = 0.7
-    slice_odds: float = 1.5
+    slice_odds: float = 2.5
     #: Or if its values are this many standard deviations off, and this many times as far as any other slice's.
     slice_deviations: float = 3.5
     slice_lead: float = 1.7

@@ -1,5 +1,7 @@
 """The rows of a selection, read from the record."""
 
+import re
+
 import numpy as np
 
 from quartiles.core.findings import Selection
@@ -20,6 +22,8 @@ def selected_rows(record: Record, rows: Selection, *, distinct: bool = False) ->
             return np.sum([_region_rows(record, own, distinct) for own in (rows.region, *rows.others)], axis=0)
         case None:
             return tally.sizes[:, scope]
+        case "repeated" if distinct:
+            return tally.repeated[:, scope]
         case "repeated":
             return record.every.sizes[:, scope] - record.distinct.sizes[:, scope]
         case "less":
@@ -30,7 +34,7 @@ def selected_rows(record: Record, rows: Selection, *, distinct: bool = False) ->
 
 def share_of(batch: Batches, rows: Selection) -> tuple[float, float]:
     """The share of one batch's evidence that the selection holds, and the rows that it is a share of."""
-    distinct = not batch.is_coarse[0] and rows.condition != "repeated"
+    distinct = not batch.is_coarse[0] or rows.condition == "repeated"
     scope = Selection(where=rows.where if rows.condition else None)
     found, total = (float(selected_rows(batch.record, own, distinct=distinct)[0]) for own in (rows, scope))
     return found / max(total, 1), total
@@ -50,7 +54,7 @@ def _region_rows(record: Record, region: Region, distinct: bool) -> Integers:
         {attribute.band_tokens[band] for band in allowed.get(position, range(len(attribute.band_tokens)))}
         for position, attribute in enumerate(record.grid.attributes)
     )
-    markers = record.markers["marker"].drop_duplicates()
-    listed = record.markers[record.markers["marker"].isin(markers[markers.str.fullmatch(marker_expression(tokens))])]
-    rows = listed["distinct_rows" if distinct else "rows"]
+    listed, pattern = record.listed, re.compile(marker_expression(tokens))
+    inside = set(filter(pattern.fullmatch, set(listed["marker"])))
+    rows = listed["distinct_rows" if distinct else "rows"] * [marker in inside for marker in listed["marker"]]
     return np.bincount(listed["entry"], rows, len(record.batches)).astype(np.int64)

@@ -14,7 +14,7 @@ from quartiles.monitor.counting import selected_rows, share_of
 from quartiles.monitor.detectors.clusters import is_new
 from quartiles.monitor.detectors.mismatches import unlikely_combinations
 from quartiles.monitor.detectors.volume import batch_exposure
-from quartiles.monitor.figures import attributes
+from quartiles.monitor.figures import RELATIONS, attributes
 from quartiles.monitor.locating import as_regions, fullest_region, holding_slice, with_region
 from quartiles.monitor.merging import Related, Signal, odd_slice
 from quartiles.monitor.scoring import Scorer, Scores
@@ -46,7 +46,7 @@ class Describer:
         kind, score = self._kind(lead.figure, rows, observed, expected), max(signal.score for signal in cause)
 
         is_harmful = misplaced >= max(constants.critical_share * record.rows[0], constants.critical_rows)
-        is_critical = observed <= expected / 2 if kind == "volume" else is_harmful and (lead.clarity < 6 or score >= 2)
+        is_critical = observed <= expected / 2 if kind == "volume" else is_harmful and (lead.is_plain or score >= 2)
         severity: Severity = "critical" if is_critical else "warning"
         found = Finding(
             kind,
@@ -70,12 +70,12 @@ class Describer:
         lead, constants = cause[0].figure, self.batch.constants
         if held := holding_slice(self.batch.record, self.usual, lead.rows, constants):
             return held[0], words.slice_share_words(held[1], held[2], held[0])
-        if lead.rows.condition in ("missing", "repeated", "zero") and not lead.rows.where:
-            return None, ""
+        if cause[0].is_plain:
+            return lead.rows.where, ""
         where = odd_slice(cause, self.scorer.figures, self.scores, constants)
         if where and cause[0].topics == {"size"}:
             own, whole = (self._size_change(scope) for scope in (where, None))
-            is_part = not lead.rows.where and abs(own) < constants.slice_share * abs(whole) / 2
+            is_part = abs(own) < max(constants.slice_share * abs(whole) * (not lead.rows.where), constants.least_rows)
             if is_part:
                 return None, ""
             return where, "" if lead.rows.where or own * whole <= 0 else words.slice_share_words(own, whole, where)
@@ -96,7 +96,7 @@ class Describer:
                 if is_off or not self.scores.values[places[figure]]
                 else lead
             )
-        if lead.clarity < 6:
+        if lead.is_plain:
             return lead
         # A cluster leads if it holds most of the rows that any count has out of place.
         moved = np.abs(self.scores.values - self.scores.expected) * self.scores.weights
@@ -143,11 +143,15 @@ class Describer:
                 Figure("share", rows), (share,), found, found - share, max(held.dispersion, 1), share, names
             )
         partners = self.related[names[0]] or [name for name in record.grid.names if name != names[0]]
-        if figure.measure in ("scatter", "independence", "offset"):
-            partner, region = self._partner(names[0], partners)
+        if figure.measure in RELATIONS or names[1:]:
+            partner, region = self._partner(names[0], names[1:] or partners)
         else:
             partner, region = names[0], fullest_region(record, self.usual, names)[1]
         rows = Selection(where=where) if where else Selection(region)
+        if figure.measure.endswith(" value"):
+            conditions = ("far_above", "high") if value > expected else ("far_below", "low")
+            outer = [with_region(record, Selection(condition=own, attributes=names, where=where)) for own in conditions]
+            rows = next((own for own in outer if selected_rows(record, own)[0]), rows)
         return rows, replace(held, share=self._usual_share(rows), names=(names[0], partner))
 
     def _partner(self, name: str, partners: Sequence[str]) -> tuple[str, Region]:
@@ -164,8 +168,8 @@ class Describer:
 
     def _new_clusters(self) -> Selection:
         """The largest of them."""
-        new = self.batch.record.markers["marker"][is_new(self.batch)]
-        return Selection(pattern_region(self.batch.record.grid, new.iloc[0]))
+        new = self.batch.record.listed["marker"][is_new(self.batch)]
+        return Selection(pattern_region(self.batch.record.grid, new[0]))
 
     def _usual_share(self, rows: Selection) -> float:
         return float(selected_rows(self.usual, rows).sum() / max(self.usual.rows.sum(), 1))
@@ -178,7 +182,7 @@ class Describer:
             return "volume"
         if rows.condition or not spans:
             return "share_shift"
-        markers = self.batch.record.markers["marker"][is_new(self.batch)]
+        markers = self.batch.record.listed["marker"][is_new(self.batch)]
         if len(spans) == len(grid.attributes) and any(pattern_region(grid, own) == rows.region for own in markers[:50]):
             return "new_cluster"
         if len(spans) > 1 and expected < min(

@@ -70,19 +70,21 @@ class Monitor:
         The result has the batch's own rows and words, and a `state`. Where `finding.needs_version`, a batch that
         was counted under another version gives `unknown`: pass a `recount` under `finding.version`.
         """
-        batch = self._batch(entry, recount)
         if finding.topics:
-            later = retest(finding, batch, lambda figure: self._measure(figure, entry, recount))
+            later = retest(finding, self._batch(entry, recount), lambda figure: self._measure(figure, entry, recount))
             return self._in_group(later) if later.state == "wrong" else later
         if finding.kind == "boundary_drift":
             drifts = self._drifts.at(entry) if self.record.versions[entry] == finding.version else {}
             lasting = {name: drift for name, drift in drifts.items() if drift.gap > self.constants.drift / 2}
             wanted = [self._drifts.finding(entry, lasting)] if lasting else []
         else:
-            current = batch if batch.record.grid.version == self.record.grid.version else self._batch(entry, None)
+            current = self._batch(
+                entry, recount if recount and recount.grid.version == self.record.grid.version else None
+            )
             wanted = [own for own in requested(current) if own.kind == finding.kind and _is_same_rule(own, finding)]
         if wanted:
             return self._in_group(wanted[0])
+        batch = self._batch(entry, recount)
         observed = int(selected_rows(batch.record, finding.rows)[0]) if can_count(finding, batch.record) else 0
         expected = float(finding.expectation.share * batch.record.rows[0])
         return replace(
@@ -127,7 +129,7 @@ class Monitor:
         usual = self.record.take(scorer.ordinary_entries(entry))
         related = related_attributes(usual, self.constants)
         describer, found = Describer(self._batch(entry, recount), usual, related, scorer, scores), []
-        for cause in causes(scorer.figures, scores, related, self.constants):
+        for cause in causes(scorer.figures, scores, related):
             finding = describer.finding(cause)
             if not any(is_explained(cause, finding.where, opening, self.constants) for opening in still_open):
                 found.append(finding)

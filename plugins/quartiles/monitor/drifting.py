@@ -68,6 +68,7 @@ class Drifts:
         self._reach = min(policy.history / fit_batches, 1)
         self._windows = (self.batches, min(fit_batches, policy.history))
         self._is_new = np.array([not grid.fit_until or batch >= grid.fit_until for batch in record.batches])
+        self._histograms = [record.histogram(position) for position in range(len(grid.attributes))]
         self._measured = [self._measure(position, attribute) for position, attribute in enumerate(grid.attributes)]
         self.largest = np.max([np.abs(changes).max(axis=1) for changes, _, _ in self._measured], axis=0)
 
@@ -86,7 +87,7 @@ class Drifts:
         grid, names = self.record.grid, sorted(drifts, key=lambda name: -drifts[name].gap)
         worst, position = drifts[names[0]], grid.names.index(names[0])
         rows, share = Selection(Region(((names[0], worst.bands),))), grid.attributes[position].fit_share(worst.bands)
-        today = self.record.take([entry]).histogram(position)[0]
+        today = self._histograms[position][entry]
         shares = f"{worst.share:.0%} of recent rows, against {share:.0%} at the fit"
         gaps = ", ".join(f"{drifts[name].gap * 100:.0f} points for {name}" for name in names)
         label = headline("The boundaries have drifted", f": {value_label(grid, rows.region)} in {shares}")
@@ -97,7 +98,7 @@ class Drifts:
 
     def _measure(self, position: int, attribute: Attribute) -> tuple[Floats, Floats, Floats]:
         """By entry: the change at each boundary or level, the gap of chance, and the gap that a refit would mend."""
-        rows = self.record.histogram(position)[:, 1:] * (self.record.versions == self.record.grid.version)[:, None]
+        rows = self._histograms[position][:, 1:] * (self.record.versions == self.record.grid.version)[:, None]
         fitted = np.array(attribute.band_rows[1:])
         new = rows * self._is_new[:, None] * fitted.any()
         excess = new - new.sum(axis=1, keepdims=True) * fitted / max(fitted.sum(), 1)

@@ -14,6 +14,9 @@ class Forecaster:
     def __init__(self, figures: Figures) -> None:
         self.figures, self.history = figures, figures.history
         self.totals = figures.values * figures.weights
+        seen = self.history.earlier_total(figures.values[:, figures.is_first_news] > 0, self.history.times.errors)
+        self.is_unseen = np.zeros(figures.values.shape, dtype=bool)
+        self.is_unseen[:, figures.is_first_news] = seen < self.history.constants.habit_batches
         times, lags = self.history.times, np.arange(self.history.times.baseline)[::-1]
         half_lives = self.history.constants.half_lives if self.history.policy.every else (0.06,)
         self._levels = np.array([np.exp2(-lags / half_life) for half_life in (np.inf, *half_lives)])
@@ -33,7 +36,7 @@ class Forecaster:
 
         # A share is never held impossible, and a forecast from few of its rows is drawn toward the plain mean.
         constants, is_share = self.history.constants, self.figures.is_share
-        is_news = self.figures.is_first_news & (weights[0] >= constants.never_rows)
+        is_news = self.is_unseen[entry] & (weights[0] >= constants.never_rows)
         prior = np.where(is_news, TINY, constants.prior_rows) * is_share
         mean = (totals[0] + prior) / np.where(weights[0] > 0, weights[0] + 2 * prior, np.nan)
         pull = np.where(is_share, 1 / np.maximum(np.abs(mean * (1 - mean)), 1e-30), 1e-30)
@@ -43,10 +46,14 @@ class Forecaster:
             means[1] = (totals[1] + prior * kernels[1].max(initial=0) + 1e-30 * mean) / (weights[1] + 1e-30)
             means[1] = np.where(is_share, np.minimum(means[1], 1 - TINY), means[1])
 
+        # A forecast that follows the calendar has nothing to say of a place that it has not seen.
+        means[self.first_seasonal :: 4] = np.where(
+            weights[self.first_seasonal :: 4] > 0, means[self.first_seasonal :: 4], np.nan
+        )
         found, levels = [means[: self.first_seasonal]], means[self.first_seasonal - 1]
         for at_place, lately, last_cycle, at_last_places in means[self.first_seasonal :].reshape(-1, 4, len(mean)):
             moved = (self._moved(at_place, mean, last_cycle), self._moved(at_place, at_last_places, levels))
-            found.append(np.array([at_place, lately, *moved]))
+            found.append(np.array([at_place, lately + 0 * at_place, *moved]))
         return np.concatenate(found)
 
     def usual(self, entry: int, figure: int, forecast: int, expected: float) -> tuple[float, ...]:

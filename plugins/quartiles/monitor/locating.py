@@ -18,7 +18,7 @@ def fullest_region(
 ) -> tuple[float, Region]:
     """On one attribute or two, the range of bands whose rows most exceed the usual ones, and by what deviance.
 
-    `within` limits a pair to some combinations of its bands of values.
+    Where none stands out, it is all rows. `within` limits a pair to some combinations of its bands of values.
     """
     positions = sorted(map(batch.grid.names.index, names))
     attributes = [batch.grid.attributes[position] for position in positions]
@@ -44,7 +44,7 @@ def fullest_region(
         deviance = np.where(totals(1.0 - within) > 0, -1, deviance)
     best = np.unravel_index(deviance.argmax(), deviance.shape)
     region = tuple((a.name, own[place]) for a, own, place in zip(attributes, spans, best, strict=True))
-    return float(deviance[best]), Region(region)
+    return float(deviance[best]), Region(region if deviance[best] >= 1 or within is not None else ())
 
 
 def _spans(attribute: Attribute) -> list[tuple[int, ...]]:
@@ -86,17 +86,15 @@ def holding_slice(
 
     def counts(record: Record, distinct: bool) -> Floats:
         if rows.condition == "repeated":
-            return (record.every.sizes - record.distinct.sizes).sum(axis=0)
+            return (record.distinct.repeated if distinct else record.every.sizes - record.distinct.sizes).sum(axis=0)
         tally, position = record.distinct if distinct else record.every, record.grid.names.index(rows.attributes[0])
         return tally.conditions[:, :, position, CONDITIONS.index(rows.condition)].sum(axis=0)
 
     def extra(distinct: bool) -> tuple[Floats, Floats]:
         now, before = ((own.distinct if distinct else own.every).sizes.sum(axis=0) for own in (batch, usual))
-        if rows.condition == "repeated":
-            now, before = (own.distinct.sizes.sum(axis=0) for own in (batch, usual))
         return counts(batch, distinct) - counts(usual, distinct) * now / np.maximum(before, 1), now / max(now[0], 1)
 
-    found, sizes = extra(batch.distinct.sizes[0, 0] >= constants.coarse_share * batch.rows[0])
+    found, sizes = extra(usual.distinct.sizes[:, 0].sum() >= constants.coarse_share * usual.rows.sum())
     if found[0] <= 0:
         return None
     held, sizes = np.clip(found[1:] / found[0], 0, 1), np.clip(sizes[1:], 1e-9, 1 - 1e-9)

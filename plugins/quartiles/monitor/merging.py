@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from quartiles.monitor.scoring import Scores
 Related = dict[str, list[str]]
 #: What tells a person most comes first. Figures that are not listed come last.
 _CLARITY = (
-    "repeated",
     "missing",
     "zero",
+    "repeated",
     "far_above",
     "far_below",
     "negative",
@@ -45,6 +46,11 @@ class Signal:
         name = self.figure.rows.condition or self.figure.measure
         return _CLARITY.index(name) if name in _CLARITY else len(_CLARITY)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it counts rows that are wrong in themselves, which no other change explains."""
+        return self.figure.rows.condition not in (None, "less")
+
 
 def related_attributes(usual: Record, constants: Constants) -> Related:
     """A category, and an attribute without moments, is taken to be related to all."""
@@ -65,7 +71,7 @@ def related_attributes(usual: Record, constants: Constants) -> Related:
     }
 
 
-def causes(figures: Figures, scores: Scores, related: Related, constants: Constants) -> list[list[Signal]]:
+def causes(figures: Figures, scores: Scores, related: Related) -> list[list[Signal]]:
     """Each cause's signals. The first is its lead: the clearest of the strong ones."""
     signals = [
         _signal(figures.items[p], p, float(scores.scores[p]), related)
@@ -73,16 +79,8 @@ def causes(figures: Figures, scores: Scores, related: Related, constants: Consta
     ]
     groups: list[list[Signal]] = []
     for signal in sorted(signals, key=lambda own: -own.score):
-        group = next((group for group in groups if any(_go_together(signal, other) for other in group)), None)
-        groups.append([signal]) if group is None else group.append(signal)
-
-    # Rows that are lost or repeated shift the others' shares, and clusters follow whatever else is wrong.
-    sizes = [group for group in groups if group[0].topics & {"size", "repeats"}]
-    for group in [group for group in groups if group not in sizes]:
-        host = sizes[0] if sizes else groups[0]
-        is_weak = group[0].score < constants.escalation * host[0].score and not any(s.clarity == 1 for s in group)
-        if host is not group and ((sizes and is_weak) or not group[0].topics):
-            host += groups.pop(groups.index(group))
+        joined = [group for group in groups if any(_go_together(signal, other) for other in group)]
+        groups = [group for group in groups if group not in joined] + [[*chain(*joined), signal]]
     return [_led(group) for group in groups]
 
 
@@ -96,28 +94,32 @@ def is_explained(cause: Sequence[Signal], where: Slice | None, opening: Finding,
     if lead.topics == {"size"}:
         is_whole = not opening.where and lead.figure.measure == "rows"
         return bool({"size", "repeats"} & {*opening.topics}) and (is_whole or where == opening.where)
-    is_related = bool(lead.reach & {*opening.topics}) or (opening.kind == "volume" and lead.clarity > 5)
-    return is_related and lead.score < constants.escalation * max(opening.score, 1)
+    is_related = bool((lead.topics if lead.is_plain else lead.reach) & {*opening.topics})
+    return is_related and max(signal.score for signal in cause) < constants.aftershock
 
 
 def _signal(figure: Figure, place: int, score: float, related: Related) -> Signal:
+    """Rows that are lost or repeated can move any figure, and missing values those of their attribute."""
     own, names = frozenset(topics(figure)), attributes(figure)
     if figure.measure == "discoveries":
         names = tuple(related)
     elif figure.measure in (*RELATIONS, "mean", "band share"):
         names = (*names, *related[names[0]])
-    is_missing = figure.rows.condition == "missing"
-    reach = own | {f"{kind}:{name}" for name in names for kind in ("values", "missing") if not is_missing}
-    return Signal(figure, place, score, own, reach | ({"size", "repeats"} if own & {"size", "repeats"} else set()))
+    reach = {"size", "repeats", *(f"{kind}:{name}" for name in names for kind in ("values", "missing"))}
+    return Signal(figure, place, score, own, frozenset(reach))
 
 
 def _go_together(signal: Signal, other: Signal) -> bool:
-    """`other` is the stronger. Values that go missing in one batch are taken to do so for one reason."""
-    where = signal.figure.rows.where
-    if where and where == other.figure.rows.where:
+    """Whether one cause may be behind both.
+
+    Values that go missing in one batch are taken to do so for one reason, and their rows then look alike.
+    """
+    if signal.figure.rows.where and signal.figure.rows.where == other.figure.rows.where:
         return True
-    are_missing = signal.figure.rows.condition == other.figure.rows.condition == "missing"
-    return are_missing or bool(signal.reach & other.topics or (other.reach & signal.topics and other.clarity > 5))
+    conditions = {signal.figure.rows.condition, other.figure.rows.condition}
+    if conditions <= {"missing", "repeated"} or conditions == {"zero", "repeated"} or signal.topics & other.topics:
+        return True
+    return any(not one.is_plain and one.reach & two.topics for one, two in ((signal, other), (other, signal)))
 
 
 def _led(group: list[Signal]) -> list[Signal]:

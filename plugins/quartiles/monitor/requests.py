@@ -38,7 +38,7 @@ def requested(batch: Batches) -> Iterator[Finding]:
 
     totals = earlier.markers.groupby("marker")["rows"].sum().to_dict() if policy.every_rare_cluster else {}
     are_new = is_new(batch) & bool((earlier.rows * (earlier.versions == record.versions[0])).any())
-    for marker, size, is_first in zip(record.markers["marker"], record.markers["rows"], are_new, strict=True):
+    for marker, size, is_first in zip(record.listed["marker"], record.listed["rows"], are_new, strict=True):
         before = totals.get(marker, 0)
         if policy.every_new_cluster and is_first:
             yield _finding("new_cluster", f"The cluster {marker} is new", record, marker, size, 0)

@@ -23,7 +23,7 @@ def retest(finding: Finding, batch: Batches, measure: Callable[[Figure], tuple[f
     if figure.measure == "rows":
         exposure, is_distinct = float(batch_exposure(batch)[0]), bool(figure.rows.where) and not batch.is_coarse[0]
         is_known = not figure.rows.where or record.rows[0] > 0
-        value = selected_rows(record, figure.rows, distinct=is_distinct)[0] / exposure
+        value = selected_rows(record, figure.rows, distinct=is_distinct)[0] / (exposure or 1)
         faulty = usual * held.found / max(held.found - held.change, 1e-9)
         found, feared = (
             deviations(own / TRIALS, usual / TRIALS, exposure * TRIALS * is_known) for own in (value, faulty)

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from quartiles.core.findings import Incident
 from quartiles.core.record import Floats, Record
@@ -21,6 +21,8 @@ Places = NDArray[np.intp]
 ROOT_MEAN = 0.822
 #: Only figures this many rough standard deviations off are looked at closely.
 SCREEN = 2.5
+#: A family of fewer figures is tested as strictly as one of this many.
+LEAST_TESTS = 8
 #: The errors of this many entries are kept, which bounds the memory.
 KEPT = 1024
 
@@ -86,14 +88,18 @@ class Scorer:
         close = np.flatnonzero(is_judged & ((np.abs(errors) > SCREEN * dispersion) | is_stopped))
         close = close[self._is_large(close, values[close], weights[close], expected[close]) | is_stopped[close]]
         if len(close):
-            tests = is_judged & (~figures.is_share | (variance >= self.constants.cluster_rows))
-            limits = self._limits(close, tests)
-            past = Past(self, entry, close, forecasts[close])
-            dispersion[close] = past.dispersion(dispersion[close], floor[close], variance[close], weights[close])
-            bar = np.maximum(limits * dispersion[close], self.constants.record_factor * past.second_largest())
-            scores[close] = np.maximum(np.abs(errors[close]) - past.echo(np.sign(errors[close])), 0) / bar
-            stopped = past.absence(variance[close], dispersion[close]) * is_stopped[close] / limits
-            scores[close] = np.maximum(scores[close], stopped)
+            past, signs = Past(self, entry, close, forecasts[close]), np.sign(errors[close])
+            dispersion[close] = past.dispersion(signs, dispersion[close], floor[close], variance[close], weights[close])
+            evidence = (np.abs(errors[close]) - past.echo(signs, dispersion[close])) / dispersion[close]
+            # An empty slice is one sharp hypothesis, whose chance is known however wild the slice's peaks are.
+            is_empty = (figures.is_size & figures.is_sliced & (values == 0))[close]
+            freedom = np.where(is_empty, self.constants.light_tails, figures.freedom[close])
+            freedom[(figures.least_rows[close] > 0) & (values[close] == 0)] = self.constants.medium_tails
+            tests = np.bincount(figures.families, is_judged & (~figures.is_share | (variance >= 2)))
+            scores[close] = evidence / self._limits(freedom, close, tests)
+            if is_stopped[close].any():
+                absence = past.absence(variance[close], dispersion[close]) * is_stopped[close]
+                scores[close] = np.maximum(scores[close], absence / self._limits(figures.freedom[close], close, tests))
         if self.history.calendar.has_holiday[entry]:
             scores = scores / self.constants.holiday_factor * ~(figures.is_size & bool(self.times.cycles))
         found = np.where(is_judged, errors / dispersion, 0)
@@ -118,7 +124,8 @@ class Scorer:
         """Large counts can be steadier than sampling, as where each country sends one row. Small ones are not."""
         constants = self.constants
         least = constants.least_dispersion if self.history.policy.every else constants.least_entity_dispersion
-        sparse = np.clip(1 / np.sqrt(np.abs(variance) + TINY), least, 1)
+        rows = np.where(self.figures.is_rate & (variance > 3), 0.2, 1)
+        sparse = np.clip(rows / np.sqrt(np.abs(variance) + TINY), least, 1)
         return np.where(self.figures.is_share, np.nan_to_num(sparse, nan=1.0), constants.least_spread * least)
 
     def _is_large(self, places: Places, values: Floats, weights: Floats, expected: Floats) -> Mask:
@@ -132,12 +139,11 @@ class Scorer:
         is_large &= ~(figures.is_size & figures.is_sliced)[places] | (expected * weights >= 1)
         return is_large & (change * figures.side[places] >= 0)
 
-    def _limits(self, places: Places, tests: Mask) -> Floats:
-        """In standard deviations. Whole batches and slices each get half of the false alarm rate."""
-        sliced, counts = self.figures.is_sliced, self.counts[places]
-        numbers = np.where(sliced[places], (tests & sliced).sum(), (tests & ~sliced).sum())
-        freedom = np.where(counts < self.times.warm_up, np.inf, np.minimum(counts, self.constants.tail_freedom))
-        chances = self.rate / 4 / np.maximum(numbers, 10)
+    def _limits(self, freedom: Floats, places: Places, tests: Floats) -> Floats:
+        """In standard deviations. The tests of a family share its part of the false alarm rate."""
+        counts, chance = self.counts[places], self.rate * self.constants.family_part
+        freedom = np.where(counts < self.times.warm_up, self.constants.medium_tails, np.minimum(counts, freedom))
+        chances = chance / np.maximum(tests[self.figures.families[places]], LEAST_TESTS)
         return np.array([_limit(*pair) for pair in zip(freedom.tolist(), chances.tolist(), strict=True)])
 
     def _learn(self, entry: int, incidents: Sequence[Incident]) -> None:
@@ -167,7 +173,7 @@ class Scorer:
         is_resolved = incident.ended is not None and not incident.is_accepted
         end = bisect_left(batches, incident.ended) if incident.ended else len(batches)
         if incident.is_accepted:
-            end += self.times.settling
+            end = max(end, start + self.times.settling + 1)
         return Span(start, end, incident.finding.topics, is_resolved)
 
     def _store(self, entry: int) -> None:
@@ -177,8 +183,8 @@ class Scorer:
         self.expected[slot], self.errors[slot] = expected, np.where(is_known, errors, np.nan)
         self.stored[slot], self.is_disturbed[slot] = entry, False
         for span in self.spans:
-            if span.start <= entry < min(span.end, span.start + 2 * self.times.settling):
-                self.is_disturbed[slot] |= self._disturbed(span, entry)
+            if span.start <= entry < min(span.end, span.start + self.times.settling):
+                self.is_disturbed[slot] |= self._disturbed(span, entry) & ~self.figures.is_extreme
 
     def _disturbed(self, span: Span, entry: int) -> Mask | bool:
         """The batch that opens an alert may be off in any way. Later ones are ordinary but for its topics."""
@@ -188,6 +194,7 @@ class Scorer:
         """The loss is the square root of an error's size, so that a few large ones do not choose the forecast."""
         errors = self.errors[entries % self.size]
         is_ordinary = ~self.is_disturbed[entries % self.size] & ~np.isnan(errors[:, 0])
+        errors = np.where(np.isnan(errors), errors[:, :1], errors)
         # Rounded losses add up exactly, and so the same in any order.
         losses = np.where(is_ordinary[:, None], np.rint(np.sqrt(np.abs(errors)) * 2**16), 0)
         self.losses += sign * losses.sum(axis=0, dtype=float) / 2**16
@@ -199,15 +206,22 @@ class Scorer:
         return self._latest[1]
 
     def _usable(self, entry: int) -> Mask | None:
-        """The baseline leaves out the incidents that were resolved by then, and what other boundaries measured."""
+        """The baseline leaves out what other boundaries measured, and the incidents that were resolved by then.
+
+        While a change lasts, a second fault is a change from that, so the baseline soon starts again with it.
+        """
         first, versions = max(entry - self.times.baseline, 0), self.history.record.versions
-        spans = [span for span in self.spans if span.is_resolved and first < span.end <= entry]
+        ended = [span for span in self.spans if span.is_resolved and first < span.end <= entry]
+        settled = [span for span in self.spans if first < span.start <= entry - self.times.settling]
+        settled = [span for span in settled if not (span.is_resolved and span.end <= entry)]
         is_other = versions[first:entry] != versions[entry]
-        if not spans and not is_other.any():
+        if not (ended or settled or is_other.any()):
             return None
         is_usable = np.ones((entry - first, len(self.figures.items)), dtype=bool)
         is_usable[is_other] = ~self.figures.needs_version
-        for span in spans:
+        for span in settled:
+            is_usable[: span.start - first] &= ~self.figures.disturbed_by(span.topics)
+        for span in ended:
             is_usable[max(span.start - first, 0) : span.end - first] &= ~self.figures.disturbed_by(span.topics)
             if first <= span.start < span.end:
                 is_usable[span.start - first] = False
@@ -227,13 +241,22 @@ class Past:
         self.is_share, weights = figures.is_share[places], figures.weights[self.entries[:, None], places]
         self.variance = np.nan_to_num(np.where(self.is_share, weights * expected * (1 - expected), weights))
 
-    def dispersion(self, rough: Floats, floor: Floats, variance: Floats, weights: Floats) -> Floats:
-        """The root mean square of the errors. Clipping lets neither a missed fault nor an incident blunt it."""
-        counts = self.is_ordinary.sum(axis=0)
+    def dispersion(self, signs: Floats, rough: Floats, floor: Floats, variance: Floats, weights: Floats) -> Floats:
+        """From the errors' root mean square, and from those in this batch's direction, since many figures are skewed.
+
+        Clipping lets neither a missed fault nor an incident blunt it.
+        """
+        counts, known = self.is_ordinary.sum(axis=0), np.maximum(self.is_known.sum(axis=0), 1)
         clips = np.where(self.is_ordinary, self.constants.clip, self.constants.incident_clip)
         for _ in range(2):
             squares = np.minimum(np.abs(self.errors), clips * rough) ** 2
-            rough = np.maximum(np.sqrt(squares.sum(axis=0) / np.maximum(self.is_known.sum(axis=0), 1)), floor)
+            rough = np.maximum(np.sqrt(squares.sum(axis=0) / known), floor)
+        is_alike = self.errors * signs > 0
+        ranked = np.sort(np.vstack([self.errors**2 * is_alike * self.is_ordinary, np.zeros((2, len(signs)))]), axis=0)
+        from_tail = np.where(self.scorer.figures.is_extreme[self.places], ranked[-1], ranked[-2])
+        from_tail /= ndtri(2 / np.maximum(counts + 1, 12)) ** 2
+        from_side = 2 * (squares * is_alike).sum(axis=0) / known
+        rough = np.maximum(np.sqrt((from_side + from_tail + rough**2 / 2) / 2.5), floor)
         # Variation between batches is relative, so it weighs more on a figure with more rows than usual.
         usual = (self.variance * self.is_ordinary).sum(axis=0) / np.maximum(counts, 1)
         growth = np.maximum((variance + 1) / (usual + 1), 1)
@@ -243,11 +266,7 @@ class Past:
         blatant = np.sqrt(np.maximum(rows / self.constants.warm_up_rows, 1))
         return np.where(counts < self.scorer.times.warm_up, np.maximum(dispersion * (counts > 1), blatant), dispersion)
 
-    def second_largest(self) -> Floats:
-        sizes = np.vstack([np.abs(self.errors) * self.is_ordinary, np.zeros((2, len(self.places)))])
-        return np.partition(sizes, -2, axis=0)[-2]
-
-    def echo(self, signs: Floats) -> Floats:
+    def echo(self, signs: Floats, dispersion: Floats) -> Floats:
         """How large an error in this direction is old news: an unresolved incident's, or a rhythm's."""
         errors = np.vstack([np.maximum(self.errors * signs, 0), np.zeros(len(signs))])
         first, scorer = self.entry - len(self.entries), self.scorer
@@ -258,14 +277,13 @@ class Past:
         echoes = [np.zeros(len(signs))]
         for span in scorer.spans:
             if span.start < self.entry < span.end:
-                echoes.append(
-                    at(np.arange(max(span.start, self.entry - scorer.times.settling), self.entry)).max(axis=0)
-                )
+                shown = at(np.arange(max(span.start, self.entry - scorer.times.settling), self.entry)).max(axis=0)
+                echoes.append(shown * (shown > SCREEN * dispersion))
         # A rhythm showed at the last two such places in the calendar, and not between them.
         weekly = [self.entry - cycle * np.array([1, 2]) for cycle in scorer.times.cycles]
         peers = np.vstack([*weekly, scorer.history.calendar.monthly_peers[self.entry, :, :2]])
         rhythms = at(peers).min(axis=1) - at(peers.sum(axis=1) // 2)
-        echoes.append((rhythms * (rhythms > np.abs(self.errors).mean(axis=0) * SCREEN)).max(axis=0))
+        echoes.append((rhythms * (rhythms > SCREEN * dispersion / 2)).max(axis=0))
         return self.constants.echo * np.max(echoes, axis=0)
 
     def absence(self, expected: Floats, dispersion: Floats) -> Floats:
@@ -284,6 +302,7 @@ class Past:
         evidence = np.sqrt(2 * missed) / np.maximum(dispersion, 1)
         is_whole = ~self.scorer.figures.is_sliced[self.places]
         is_open = (in_run & self.is_known & ~self.is_ordinary).any(axis=0)
+        is_habit |= (self.is_known & ~is_empty).sum(axis=0) < 2
         return np.where(is_habit | is_open, 0, np.where(is_blatant & is_whole, np.maximum(evidence, 20), evidence))
 
 

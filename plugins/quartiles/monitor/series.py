@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -33,11 +33,15 @@ class Series:
     #: The least change that alerts: a ratio for a share, and otherwise a difference.
     least_change: float
     is_share: bool = False
+    #: How often ordinary batches stray far. It sets how many standard deviations it takes to alert.
+    tails: Literal["light", "medium", "heavy", "wild"] = "medium"
     #: 1 if only a rise alerts, and -1 if only a fall.
     side: int = 0
     #: For a share, the least change in rows, and whether its first row ever is news.
     least_rows: float = 0.0
     is_first_news: bool = False
+    #: Whether single rows decide the figure. Odd rows that keep coming are then a habit, even if they alerted.
+    is_extreme: bool = False
 
     @classmethod
     def of_shares(
@@ -76,6 +80,12 @@ class History:
         return totals[entries] - totals[np.maximum(entries - (batches or self.times.baseline), version_starts)]
 
     @cached_property
+    def is_coarse(self) -> NDArray[np.bool_]:
+        """For each entry, whether the batches before it, or else its own rows, were mostly identical ones."""
+        excess = np.sign(self.constants.coarse_share * self.record.rows - self.record.distinct.sizes[:, 0])
+        return self.earlier_total(excess) + excess / 2 > 0
+
+    @cached_property
     def correlations(self) -> Floats:
         """By entry and attribute, the intraclass correlation: near 1 for a day's temperatures, which move as one."""
         ordered = [term[0] for term in terms(self.record.grid) if len(term) == 1]
@@ -109,7 +119,7 @@ class Batches:
 
     @cached_property
     def is_coarse(self) -> NDArray[np.bool_]:
-        return self.record.distinct.sizes[:, 0] < self.constants.coarse_share * self.record.rows
+        return self.history.is_coarse[self.entries]
 
     def evidence(self, count: Callable[[Tally], NDArray]) -> NDArray:
         """A count with identical rows taken once, unless the values are so coarse that rows agree by chance."""
@@ -124,7 +134,10 @@ class Batches:
     @cached_property
     def worth(self) -> Floats:
         """By entry and attribute, what a row counts for, given how far the batch's values move together."""
-        correlations = self.history.correlations[self.entries] ** self.constants.correlation_power
+        return self.worth_at(self.constants.correlation_power)
+
+    def worth_at(self, power: float) -> Floats:
+        correlations = self.history.correlations[self.entries] ** power
         return 1 / (1 + np.maximum(self.sizes[:, :1] - 1, 0) * correlations)
 
 

@@ -7,6 +7,7 @@ from quartiles.core.findings import Selection
 from quartiles.core.grid import Attribute, Grid
 from quartiles.core.labels import value_label
 from quartiles.core.record import Slice
+from quartiles.core.regions import region_pattern
 from quartiles.core.words import count_of
 
 LONGEST_HEADLINE = 99
@@ -20,6 +21,7 @@ _CHANGES = {
     "scatter": ("{name} no longer follows {other}",) * 2,
     "independence": ("{name} no longer follows {other}",) * 2,
     "mismatches": ("{name} and {other} do not match in more rows than usual",) * 2,
+    "gap": ("{name} has risen against {other}", "{name} has fallen against {other}"),
     "offset": ("{name} is too high for its {other}", "{name} is too low for its {other}"),
 }
 
@@ -50,6 +52,9 @@ def count_words(grid: Grid, rows: Selection, observed: int, expected: float, whe
         return headline("No rows arrived" if not observed else f"{amount} rows than usual", detail, where)
     if rows.condition == "missing" and observed < expected:
         return headline(f"{rows.attributes[0]} is filled in more often", f"{detail} missing", where)
+    if len(rows.region.spans) > 2:
+        first = headline(f"{amount} rows in the cluster {region_pattern(grid, rows.region)}", detail, where)
+        return f"{first}\nIt has {rows_words(grid, rows)}."
     return headline(f"{amount} rows with {rows_words(grid, rows)}", detail, where)
 
 
@@ -66,13 +71,15 @@ def rows_words(grid: Grid, rows: Selection) -> str:
     if not rows.condition:
         return value_label(grid, rows.region)
     name, other = rows.attributes[0], rows.attributes[-1]
+    if rows.condition.startswith("far_"):
+        attribute, side = grid.attributes[grid.names.index(name)], rows.condition.removeprefix("far_")
+        fence = "the usual range" if grid.group_by else _value(attribute, attribute.fences[side == "above"])
+        return f"{name} {'far ' * bool(grid.group_by)}{side} {fence}"
     return {
         "missing": f"{name} missing",
         "zero": f"{name} = 0",
         "negative": f"{name} below 0",
         "less": f"{name} below {other}",
-        "far_below": f"{name} far {value_label(grid, rows.region).removeprefix(name + ' ').replace('up to', 'below')}",
-        "far_above": f"{name} far {value_label(grid, rows.region).removeprefix(name + ' ')}",
     }.get(rows.condition, value_label(grid, rows.region))
 
 
@@ -87,10 +94,17 @@ def slice_share_words(held: float, misplaced: float, where: Slice) -> str:
 
 
 def value_of_score(attribute: Attribute, score: float) -> str:
-    """The inverse of the macro `_score`, in three digits, or in as many as the attribute's spread needs."""
-    median, knee = attribute.median, (abs(attribute.median) + attribute.spread) / 8
-    logarithm = score * attribute.spread / (abs(median) + knee) + math.copysign(math.log1p(abs(median) / knee), median)
-    value = math.copysign(knee * math.expm1(min(abs(logarithm), 300)), logarithm)
+    """The inverse of the macro `_score`."""
+    is_signed = 3 * attribute.fences[0] + 2 * attribute.fences[1] < -attribute.spread / 10
+    median, knee = attribute.median, (abs(attribute.median) + attribute.spread) * (4 if is_signed else 1 / 8)
+    logarithm = score * math.log1p(attribute.spread / (abs(median) + knee)) + math.copysign(
+        math.log1p(abs(median) / knee), median
+    )
+    return _value(attribute, math.copysign(knee * math.expm1(min(abs(logarithm), 300)), logarithm))
+
+
+def _value(attribute: Attribute, value: float) -> str:
+    """In three digits, or in as many as the attribute's spread needs."""
     if attribute.unit != "number":
         days = min(max(value if attribute.unit == "date" else value / 86_400, -700_000), 2_900_000)
         return (datetime(1970, 1, 1) + timedelta(days=days)).isoformat(" ", "minutes")[

@@ -62,6 +62,7 @@ def _attribute(rows: list[Any], spec: dict[str, Any], is_grouped: bool) -> Attri
         low_is_good=spec["low_is_good"],
         median=float(bins[0]["median"] or 0),
         spread=float(bins[0]["spread"] or 1),
+        fences=(float(bins[0]["fence_low"] or 0), float(bins[0]["fence_high"] or 0)),
         unit=bins[0]["value_type"] if bins[0]["value_type"] in ("date", "timestamp") else "number",
     )
 
@@ -85,35 +86,39 @@ def record_from_frame(grid: Grid, frame: pd.DataFrame, entries: Sequence[Entry])
         index = pd.MultiIndex.from_arrays([pd.to_datetime(list(batches)), versions])
         found = index.get_indexer(pd.MultiIndex.from_arrays([pd.to_datetime(frame["batch"]), frame["version"]]))
     numbers = {name: pd.to_numeric(frame[name]).astype(float) for name in (*_PLACES, "row_count", *MOMENTS)}
-    frame = frame[["kind", "marker", "slice_column", "slice_value"]].assign(entry=found, **numbers)[found >= 0]
+    texts = frame[["kind", "marker", "slice_column", "slice_value"]].astype("category")
+    frame = texts.assign(entry=found, **numbers)[found >= 0]
     is_detailed = np.ones(len(entries), dtype=bool)
     is_detailed[frame["entry"][frame["distinct_rows"].isna() & (frame["row_count"] > 0)]] = False
     frame = frame.assign(distinct_rows=frame["distinct_rows"].fillna(frame["row_count"]))
     slices, scopes = _scopes(frame)
     frame = frame.assign(scope=scopes)[scopes >= 0]
-    kinds = {str(kind): rows for kind, rows in frame.groupby("kind")}
-    kinds |= {kind: frame[:0] for kind in ("batch", "pair", "cluster", "less", "moments") if kind not in kinds}
+    kinds = {str(kind): rows for kind, rows in frame.groupby("kind", observed=True)}
+    kinds |= {
+        kind: frame[:0] for kind in ("batch", "repeated", "pair", "cluster", "less", "moments") if kind not in kinds
+    }
 
     shape = (len(entries), len(slices) + 1)
     every, distinct = (_tally(grid, kinds, column, shape, slices) for column in ("row_count", "distinct_rows"))
     markers = kinds["cluster"][["entry", "marker", "row_count", "distinct_rows"]].rename(columns={"row_count": "rows"})
-    markers = markers.astype({"rows": "int64", "distinct_rows": "int64"})
+    markers = markers.astype({"marker": object, "rows": "int64", "distinct_rows": "int64"})
     markers = markers.sort_values(["entry", "rows", "marker"], ascending=[True, False, True], ignore_index=True)
     last_listed = markers[markers.groupby("entry").cumcount() == LISTED_CLUSTERS - 1]
     unlisted_limit = np.zeros(len(entries), dtype=np.int64)
     unlisted_limit[last_listed["entry"]] = last_listed["rows"]
     unlisted_limit[np.bincount(markers["entry"], markers["rows"], len(entries)) == every.sizes[:, 0]] = 0
     moments = _moments(grid, kinds["moments"], shape)
+    listed = {str(name): column.to_numpy() for name, column in markers.items()}
     stamps = np.array(versions, dtype=np.int64)
-    return Record(grid, batches, stamps, slices, every, distinct, moments, markers, unlisted_limit, is_detailed)
+    return Record(grid, batches, stamps, slices, every, distinct, moments, listed, unlisted_limit, is_detailed)
 
 
 def _scopes(frame: pd.DataFrame) -> tuple[tuple[Slice, ...], NDArray[np.intp]]:
     """The largest slices of each column, and each row's scope: 0 for the whole batch, and -1 for a slice left out."""
-    groups = frame.groupby(["slice_column", "slice_value"], dropna=False)
+    groups = frame.groupby(["slice_column", "slice_value"], dropna=False, observed=True)
     sizes = (frame["row_count"] * (frame["kind"] == "batch")).groupby(numbers := groups.ngroup()).sum()
     keys = groups.size().index.to_frame(index=False).assign(rows=sizes.to_numpy())
-    is_kept = keys.groupby("slice_column")["rows"].rank(method="first", ascending=False) <= LISTED_SLICES
+    is_kept = keys.groupby("slice_column", observed=True)["rows"].rank(method="first", ascending=False) <= LISTED_SLICES
     scopes = np.where(keys["slice_column"].isna(), 0, np.where(is_kept, is_kept.cumsum(), -1))
     kept = keys[is_kept].itertuples(index=False)
     return tuple(Slice(column, None if pd.isna(value) else value) for column, value, _ in kept), scopes[numbers]
@@ -137,6 +142,8 @@ def _tally(
         chosen = np.ix_(full.index.to_numpy(np.intp), scopes)
         sizes[chosen] = np.maximum(sizes[chosen], full["min"].to_numpy()[:, None])
 
+    repeated = np.zeros(shape, dtype=np.int64)
+    repeated[_places(kinds["repeated"], "entry", "scope")] = kinds["repeated"][column]
     conditions = np.zeros((*shape, count, len(CONDITIONS)), dtype=np.int64)
     for place, kind in enumerate(CONDITIONS):
         if kind in kinds:
@@ -152,7 +159,7 @@ def _tally(
         # An earlier version may have had more levels in a category. They count as C0 now.
         bands = (np.where(found[own] < widths[k], found[own], 1) for found, k in ((band, i), (other_band, j)))
         np.add.at(pairs[i, j], (entry[own], *bands), rows[own])
-    return Tally(sizes, conditions, orders, pairs)
+    return Tally(sizes, repeated, conditions, orders, pairs)
 
 
 def _moments(grid: Grid, rows: pd.DataFrame, shape: tuple[int, int]) -> NDArray[np.float64]:

@@ -15,7 +15,7 @@ def bands(batches: Batches) -> Iterator[Series]:
         values = batches.evidence(lambda tally, position=position: tally.histogram(position))[:, 1:]  # type: ignore[misc]
         rows = values if attribute.is_category else values.cumsum(axis=1)[:, :-1]
         total, worth = values.sum(axis=1, keepdims=True), batches.worth[:, position, None]
-        yield Series.of_shares(_figures(attribute), rows, total, batches.constants.share_ratio, worth)
+        yield Series.of_shares(_figures(attribute), rows, total, batches.constants.share_ratio, worth, tails="heavy")
 
 
 def _figures(attribute: Attribute) -> Iterator[Figure]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.regions import pattern_region
@@ -11,18 +11,20 @@ from quartiles.monitor.series import Batches, History, Series
 
 
 def clusters(batches: Batches) -> Iterator[Series]:
-    record, constants, listed = batches.record, batches.constants, batches.record.markers
-    entries, large = listed["entry"].to_numpy(), batches.history.learned(_large_clusters)
+    record, constants, listed = batches.record, batches.constants, batches.record.listed
+    entries, large = listed["entry"], batches.history.learned(_large_clusters)
     counted = np.where(batches.is_coarse[entries], listed["rows"], listed["distinct_rows"])
     is_current = record.versions == record.grid.version
     total, worth = (batches.sizes[:, 0] * is_current)[:, None], batches.worth.min(axis=1, keepdims=True)
 
     rows = np.zeros((len(total), len(large) + 1))
-    rows[entries, large.get_indexer(listed["marker"])] = counted
+    rows[entries, [large.get(marker, -1) for marker in listed["marker"]]] = counted
     # A cluster that a full list leaves out may hold anything up to the limit, so it is not called empty.
     rows = np.where(rows > 0, rows, record.unlisted_limit[:, None])[:, :-1]
     figures = (Figure("cluster share", Selection(pattern_region(record.grid, marker))) for marker in large)
-    yield Series.of_shares(figures, rows, total, constants.cluster_ratio, worth, least_rows=constants.cluster_rows)
+    yield Series.of_shares(
+        figures, rows, total, constants.cluster_ratio, worth, tails="wild", least_rows=constants.cluster_rows
+    )
 
     # The first batches of a version discover most of its clusters, and say nothing of the later rate.
     is_settled = batches.history.learned(_earlier_batches)[batches.entries] >= batches.history.times.warm_up
@@ -31,25 +33,28 @@ def clusters(batches: Batches) -> Iterator[Series]:
     yield Series.of_shares([Figure("discoveries")], rows, total, constants.cluster_ratio, worth, side=1)
 
 
-def is_new(batches: Batches) -> np.ndarray:
-    """For each row of the batches' `markers`, whether no earlier batch lists that cluster."""
-    listed, history = batches.record.markers, batches.history
-    first_entries = history.learned(_first_entries)
-    found = np.append(first_entries.to_numpy(), len(history.record.batches))
-    return found[first_entries.index.get_indexer(listed["marker"])] >= batches.entries[listed["entry"].to_numpy()]
+def is_new(batches: Batches) -> NDArray[np.bool_]:
+    """For each cluster that the batches list, whether no earlier batch does."""
+    listed, first_entries = batches.record.listed, batches.history.learned(_first_entries)
+    return (
+        np.array([first_entries.get(marker, np.inf) for marker in listed["marker"]]) >= batches.entries[listed["entry"]]
+    )
 
 
-def _first_entries(history: History) -> pd.Series:
+def _first_entries(history: History) -> dict[str, int]:
     found = history.record.discoveries
     earlier = dict.fromkeys(history.record.earlier_markers, -1)
-    return pd.Series(earlier | dict(zip(found["marker"], found["entry"], strict=True)), dtype=np.int64)
+    return earlier | dict(zip(found["marker"].tolist(), found["entry"].tolist(), strict=True))
 
 
-def _earlier_batches(history: History) -> np.ndarray:
+def _earlier_batches(history: History) -> NDArray:
     return history.earlier_total(history.record.rows > 0)
 
 
-def _large_clusters(history: History) -> pd.Index:
-    record, listed = history.record, history.record.markers
-    is_current = record.versions[listed["entry"]] == record.grid.version
-    return pd.Index(sorted(listed["marker"][is_current & (listed["rows"] >= history.constants.cluster_rows)].unique()))
+def _large_clusters(history: History) -> dict[str, int]:
+    """Each cluster that has ever had rows enough to be judged, and its column."""
+    record, listed = history.record, history.record.listed
+    is_large = (record.versions[listed["entry"]] == record.grid.version) & (
+        listed["rows"] >= history.constants.cluster_rows
+    )
+    return {marker: column for column, marker in enumerate(sorted(set(listed["marker"][is_large])))}

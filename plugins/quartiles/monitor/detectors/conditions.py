@@ -9,6 +9,9 @@ from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import CONDITIONS, PAIRED_ATTRIBUTES
 from quartiles.monitor.series import Batches, Series
 
+#: By condition, and whether the figure is the whole batch's. Sensors and feeds fail in runs.
+_TAILS = {("missing", True): "heavy", ("missing", False): "wild", ("negative", True): "heavy"}
+
 
 def conditions(batches: Batches) -> Iterator[Series]:
     grid = batches.record.grid
@@ -25,9 +28,10 @@ def conditions(batches: Batches) -> Iterator[Series]:
         rows = counts[:, scopes, :, CONDITIONS.index(condition)][:, :, positions]
         # Whether a value is missing is another process than what the values are, and does not follow the weather.
         worth = 1.0 if condition == "missing" else batches.worth[:, None, positions]
-        is_first_news = condition in ("missing", "negative") and scopes.start is None
+        tails = _TAILS.get((condition, scopes.start is None), "medium")
+        is_first_news = condition in ("missing", "negative", "zero") and scopes.start is None
         return Series.of_shares(
-            figures, rows, total[:, scopes, None], ratio, worth, side=side, is_first_news=is_first_news
+            figures, rows, total[:, scopes, None], ratio, worth, tails=tails, side=side, is_first_news=is_first_news
         )
 
     for scopes in (slice(1), slice(1, None)):

@@ -8,8 +8,11 @@ from quartiles.monitor.series import Batches, Series
 
 def duplicates(batches: Batches) -> Iterator[Series]:
     record = batches.record
-    rows, repeats = record.every.sizes, record.every.sizes - record.distinct.sizes
+    # One row with many copies is a clump, such as a group booking. A fault gives copies to many rows.
+    rows, repeats = record.distinct.sizes, record.distinct.repeated
     figures = [Figure("share", Selection(condition="repeated", where=where)) for where in batches.scopes]
-    for scopes in (slice(1), slice(1, None)):
+    for scopes, tails in ((slice(1), "light"), (slice(1, None), "medium")):
         total = rows[:, scopes] * record.is_detailed[:, None]
-        yield Series.of_shares(figures[scopes], repeats[:, scopes], total, batches.constants.share_ratio, side=1)
+        yield Series.of_shares(
+            figures[scopes], repeats[:, scopes], total, batches.constants.share_ratio, tails=tails, side=1
+        )

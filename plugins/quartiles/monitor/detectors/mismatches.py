@@ -19,10 +19,15 @@ def mismatches(batches: Batches) -> Iterator[Series]:
     for (i, j), unlikeliness in batches.history.learned(unlikely_combinations).items():
         table = batches.evidence(lambda tally, pair=(i, j): tally.pairs[pair])[:, 1:, 1:]  # type: ignore[misc]
         is_unlikely = unlikeliness[batches.entries, None] > levels[:, None, None]
-        rows, room = (np.einsum("blij,bij->bl", is_unlikely, values) for values in (table, _if_unrelated(table)))
-        figures = (Figure(f"mismatches {level}", Selection(attributes=(names[i], names[j]))) for level in levels)
-        worth = batches.worth[:, [i, j]].max(axis=1, keepdims=True)
-        yield Series.of_rates(figures, rows, room * (room >= 1), batches.constants.cluster_ratio, worth=worth, side=1)
+        room = np.einsum("blij,bij->bl", is_unlikely, _if_unrelated(table))
+        # Like rows that come together, such as a group's bookings, fill one combination. So the fullest is trimmed.
+        cells = np.sort((is_unlikely * table[:, None]).reshape(*room.shape, -1), axis=2)
+        rows = cells.sum(axis=2) - np.maximum(cells[..., -1] - cells[..., -2] - batches.constants.clump_rows, 0)
+        figures = [Figure(f"mismatches {level}", Selection(attributes=(names[i], names[j]))) for level in levels]
+        worth = batches.worth_at(batches.constants.mismatch_power)[:, [i, j]].max(axis=1, keepdims=True)
+        yield Series.of_rates(
+            figures, rows, room * (room >= 1), batches.constants.cluster_ratio, worth=worth, tails="light", side=1
+        )
 
 
 def unlikely_combinations(history: History) -> dict[tuple[int, int], NDArray[np.int8]]:

@@ -22,14 +22,34 @@ def moments(batches: Batches) -> Iterator[Series]:
 
     whole, slices = slice(1), slice(1, None)
     yield Series(figures("mean", whole), mean[:, 0], weights[:, 0], constants.mean_change)
-    yield Series(figures("spread", whole), spread[:, 0], weights[:, 0], constants.spread_change)
+    yield Series(figures("spread", whole), spread[:, 0], weights[:, 0], constants.spread_change, tails="heavy")
     # An extreme is one row's value, however many rows there are.
     is_measured = np.sign(weights[:, 0])
-    yield Series(figures("lowest value", whole), sums[:, 0, :, 3], is_measured, constants.extreme_change, side=-1)
-    yield Series(figures("highest value", whole), sums[:, 0, :, 4], is_measured, constants.extreme_change, side=1)
+    yield Series(
+        figures("lowest value", whole),
+        sums[:, 0, :, 3],
+        is_measured,
+        constants.extreme_change,
+        tails="heavy",
+        is_extreme=True,
+        side=-1,
+    )
+    yield Series(
+        figures("highest value", whole),
+        sums[:, 0, :, 4],
+        is_measured,
+        constants.extreme_change,
+        tails="heavy",
+        is_extreme=True,
+        side=1,
+    )
 
     # A slice is set against the batch's other rows, which share its day's weather.
     other_rows, other_mean, _ = mean_and_variance(sums[:, :1] - sums[:, 1:])
     contrast_weights = weights[:, 1:] * other_rows / np.maximum(rows[:, :1], 1)
-    yield Series(figures("mean", slices), mean[:, 1:] - other_mean, contrast_weights, constants.mean_change)
-    yield Series(figures("spread", slices), spread[:, 1:], weights[:, 1:], constants.spread_change)
+    yield Series(
+        figures("mean", slices), mean[:, 1:] - other_mean, contrast_weights, constants.mean_change, tails="heavy"
+    )
+    yield Series(
+        figures("spread", slices), spread[:, 1:], weights[:, 1:], constants.spread_change, tails="heavy", side=1
+    )

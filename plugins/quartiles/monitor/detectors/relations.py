@@ -1,6 +1,7 @@
 """How closely the other attributes predict each one. A bad join breaks that, and changes no single column."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
@@ -28,17 +29,31 @@ def relations(batches: Batches) -> Iterator[Series]:
 
     total_variance = np.diagonal(covariance[:, 0], axis1=1, axis2=2) + least
     unexplained = np.log(residual_variance / total_variance) / 2
-    yield Series(figures("scatter", slice(1)), np.log(residual_variance) / 2, freedom, constants.spread_change, side=1)
-    yield Series(figures("independence", slice(1)), unexplained, freedom, constants.spread_change, side=1)
+    yield Series(
+        figures("scatter", slice(1)),
+        np.log(residual_variance) / 2,
+        freedom,
+        constants.spread_change,
+        tails="light",
+        side=1,
+    )
+    yield Series(
+        figures("independence", slice(1)), unexplained, freedom, constants.spread_change, tails="light", side=1
+    )
+
+    # Related attributes rise and fall together, so the gap between their means is steadier than either.
+    first, second = np.triu_indices(len(names), 1)
+    gaps = (Figure("gap", Selection(attributes=pair)) for pair in combinations(names, 2))
+    yield Series(gaps, mean[:, 0, first] - mean[:, 0, second], freedom, constants.mean_change)
 
     # Each slice's residuals from the regression of the whole batch.
     slopes = precision * residual_variance[:, None, :]
     offset = (mean[:, 1:] - mean[:, :1]) @ slopes
     scatter = ((covariance[:, 1:] @ slopes[:, None]) * slopes[:, None]).sum(axis=2)
     weights = (rows[:, 1:] * (rows[:, 1:] >= constants.least_rows) * (freedom > 0))[:, :, None]
-    yield Series(figures("offset", slice(1, None)), offset, weights, constants.mean_change)
+    yield Series(figures("offset", slice(1, None)), offset, weights, constants.mean_change, tails="heavy")
     scatter = np.log(np.abs(scatter) + offset**2 + least) / 2
-    yield Series(figures("scatter", slice(1, None)), scatter, weights, constants.spread_change, side=1)
+    yield Series(figures("scatter", slice(1, None)), scatter, weights, constants.spread_change, tails="heavy", side=1)
 
 
 def covariances(record: Record) -> tuple[Floats, Floats, Floats]:

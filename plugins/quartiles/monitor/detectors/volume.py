@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import Floats
@@ -15,10 +16,10 @@ EARLY_DAYS = 4
 def volume(batches: Batches) -> Iterator[Series]:
     constants, slices, sizes = batches.constants, batches.record.slices, batches.sizes
     exposure = batch_exposure(batches)[:, None]
-    yield Series.of_rates([Figure("rows")], batches.record.rows[:, None], exposure, constants.size_ratio)
+    yield Series.of_rates([Figure("rows")], batches.record.rows[:, None], exposure, constants.size_ratio, tails="heavy")
     is_known = (batches.record.is_detailed & (batches.record.rows > 0))[:, None]
     figures = (Figure("rows", Selection(where=where)) for where in slices)
-    yield Series.of_rates(figures, sizes[:, 1:], exposure * is_known, constants.share_ratio)
+    yield Series.of_rates(figures, sizes[:, 1:], exposure * is_known, constants.share_ratio, tails="heavy")
     # A slice's share stays steady where the size of the whole batch does not.
     figures = (Figure("share", Selection(where=where)) for where in slices)
     yield Series.of_shares(figures, sizes[:, 1:], sizes[:, :1] * is_known, constants.share_ratio)
@@ -26,15 +27,18 @@ def volume(batches: Batches) -> Iterator[Series]:
 
 def batch_exposure(batches: Batches) -> Floats:
     """How large the calendar makes each batch, relative to an ordinary one."""
-    ordinary, least, most = (values[batches.entries] for values in batches.history.learned(_monthly_rhythm))
+    ordinary, least, most, is_monthly = (values[batches.entries] for values in batches.history.learned(_monthly_rhythm))
     factor = np.clip((batches.record.rows + 1) / ordinary, least, most)
-    return batches.history.calendar.durations[batches.entries] * factor
+    # Between the loads of a table that is filled once a month, an empty batch tells nothing.
+    is_idle = is_monthly & (ordinary == 1) & (least == 1) & (batches.record.rows == 0)
+    return batches.history.calendar.durations[batches.entries] * factor * ~is_idle
 
 
-def _monthly_rhythm(history: History) -> tuple[Floats, Floats, Floats]:
+def _monthly_rhythm(history: History) -> tuple[NDArray, ...]:
     """Each batch's ordinary size, and the least and the most times that size which the earlier months lead to.
 
-    A peak in two of those months may come again. One that came in all of them, or in three, must.
+    A peak in two of those months may come again. One that came in all of them, or in three, must. The last array
+    says whether the table has lately had such a rhythm.
     """
     rows, calendar, week = history.record.rows + 1.0, history.calendar, max(history.times.cycles, default=1)
     alike = np.arange(len(rows))[:, None] - week * np.arange(1, 4)
@@ -49,4 +53,5 @@ def _monthly_rhythm(history: History) -> tuple[Floats, Floats, Floats]:
     is_due &= calendar.is_working_day[:, None] | ((peaks[peers] > 1) & ~calendar.is_working_day[peers]).any(axis=2)
     has_come = history.earlier_total(peaks > 1, EARLY_DAYS * max(week // 7, 1)) > 0
     least = np.where(is_due & ~has_come[:, None], np.where(is_peak, earlier, np.inf).min(axis=2), 1.0).max(axis=1)
-    return ordinary, least, np.where(is_peak[:, :, -2], earlier[:, :, -1], 1.0).max(axis=1)
+    most = np.where(is_peak[:, :, -2], earlier[:, :, -1], 1.0).max(axis=1)
+    return ordinary, least, most, history.earlier_total(most > 1) + (most > 1) > 0
