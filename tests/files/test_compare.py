@@ -5,6 +5,7 @@ from quartiles.cli.compare import sweep_list
 from quartiles.errors import InputError
 
 
+@pytest.mark.slow
 def test_a_segmentation_is_compared_on_a_sample_that_accounts_for_every_row(command, sandbox):
     frame = pd.DataFrame({"label": range(60_000), "marker": [None, *[1.0] * 9] * 6000})
     sandbox.load_frame("items", frame.assign(kind=frame["label"] >= 30_000))

@@ -31,6 +31,7 @@ def test_each_alert_has_sql_that_counts_its_rows_in_the_file(command, orders, wr
             assert len(database.execute(alert["sql"]).fetchall()) == alert["observed"], alert
 
 
+@pytest.mark.slow
 def test_replay_agrees_with_daily_runs(command, orders, write, sandbox):
     frame = pd.read_csv(orders, parse_dates=["ordered_at"]).query("ordered_at < '2024-02-12'")
     replayed = command("replay", write(frame.to_csv(index=False)), *BY, "--warmup", 37, "--json")["batches"]
