@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from quartiles.pipeline import triage
 from quartiles.pipeline.segmentation import Segmentation
@@ -37,6 +38,11 @@ def days(count):
 def on(number):
     """A day as an SQL literal."""
     return f"timestamp '{day(number)}'"
+
+
+def slow_but(quick, cases):
+    """`cases` as parameters, of which only those in `quick` run in `make test`."""
+    return [pytest.param(case, marks=() if case in quick else pytest.mark.slow) for case in cases]
 
 
 def opened(events, since=datetime.min, until=datetime.max):

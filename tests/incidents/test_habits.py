@@ -3,7 +3,7 @@
 import pytest
 
 from quartiles.pipeline import triage
-from tests.incidents.shop import Shop, day, on
+from tests.incidents.shop import Shop, day, on, slow_but
 
 #: What the source holds on the day `{now}`.
 HABITS = {
@@ -15,7 +15,7 @@ HABITS = {
 }
 
 
-@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize("habit", slow_but(["a column fills in"], HABITS))
 def test_a_habit_is_quiet_and_hides_no_bad_deploy(local, habit):
     shop = Shop(local, length=55)
     for number in [*range(40, 49), 52, 53]:
@@ -42,6 +42,7 @@ def test_a_fault_that_was_mended_once_alerts_when_it_comes_again(local):
     assert [alert.status for alert in shop.alerts()] == ["resolved"] * 3
 
 
+@pytest.mark.slow
 def test_a_table_that_is_rewritten_every_day_is_quiet_once_that_is_accepted(local):
     shop = Shop(local, length=48)
     for number in range(40, 48):
@@ -52,6 +53,7 @@ def test_a_table_that_is_rewritten_every_day_is_quiet_once_that_is_accepted(loca
     assert [(alert.kind, alert.opened) for alert in shop.alerts()] == [("restated", day(40))]
 
 
+@pytest.mark.slow
 def test_a_window_is_quiet_while_an_alert_has_runs_read_further_back(local):
     shop = Shop(local, length=58)
     local.execute(f"delete from raw where t >= {on(40)} and id % 3 > 0")

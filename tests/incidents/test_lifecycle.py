@@ -51,15 +51,18 @@ def test_a_lasting_warning_is_accepted_with_a_message_and_a_critical_alert_is_no
         assert alert.batch == day(78) and "28 days" in alert.note
 
 
+@pytest.mark.slow
 def test_closing_on_mondays_is_news_once(local):
     shop = replayed(local, sales(days(200), lambda t: 0 if t.weekday() == 0 and t >= day(91) else 60))
     assert 1 <= len([batch for batch in opened(shop.events()) if batch.weekday() == 0]) <= 2
 
 
+@pytest.mark.slow
 def test_days_that_are_empty_by_chance_are_quiet(local):
     assert len(replayed(local, sales(days(365), lambda _: 3)).alerts()) <= 4
 
 
+@pytest.mark.slow
 def test_a_monthly_load_that_fails_is_resolved_when_it_is_made_up(local):
     shop = Shop(local, sales(days(250), lambda t: 500 if t.day == 1 else 0))
     shop.deploy("select * from raw where month(t) <> 9")
@@ -71,6 +74,7 @@ def test_a_monthly_load_that_fails_is_resolved_when_it_is_made_up(local):
     assert shop.open_alerts() == []
 
 
+@pytest.mark.slow
 def test_a_change_of_the_clocks_is_quiet(local):
     hours = pd.date_range("2024-02-19", "2024-03-16", freq="h", tz="America/New_York")
     frame = sales(hours, lambda t: 30 if t.weekday() < 5 and 9 <= t.hour < 17 else 0)
@@ -107,20 +111,16 @@ def test_an_alert_on_what_left_the_definition_is_not_called_resolved(broken):
     assert alert.status == "accepted" and "no longer in the definition" in alert.note
 
 
-@pytest.mark.parametrize(
-    ("scope", "is_muted"),
-    [
-        ({"kind": "share_shift", "where": {"STORE": "York"}, "since": day(43)}, True),
-        ({"kind": "volume"}, False),
-        ({"where": {"store": "Hull"}}, False),
-        ({"since": day(44)}, False),
-    ],
-)
-def test_a_mute_covers_its_kind_slice_and_dates_alone(broken, scope, is_muted):
+def test_a_mute_covers_its_kind_slice_and_dates_alone(broken):
+    for other in ({"kind": "volume"}, {"where": {"store": "Hull"}}, {"since": day(44)}):
+        triage.mute(broken.segmentation, None, day(50), **other)
+    assert [item.is_muted for item in triage.list_alerts(broken.segmentation)] == [False]
+
+    scope = {"kind": "share_shift", "where": {"STORE": "York"}, "since": day(43)}
     for _ in range(2):
         triage.mute(broken.segmentation, None, day(50), by="ana", at=day(44), **scope)
     assert broken.count("shop_journal where entry = 'muted' and recorded_by = 'ana'") == 1
-    assert [item.is_muted for item in triage.list_alerts(broken.segmentation)] == [is_muted]
+    assert [item.is_muted for item in triage.list_alerts(broken.segmentation)] == [True]
     triage.mute(broken.segmentation, None, day(0), **scope)
     assert [item.is_muted for item in triage.list_alerts(broken.segmentation)] == [False]
 
@@ -132,6 +132,7 @@ def test_a_mute_that_could_never_apply_is_refused(broken):
         triage.mute(broken.segmentation, "XFF", day(50), since=day(60))
 
 
+@pytest.mark.slow
 def test_a_watched_pattern_goes_on_across_a_recluster_and_is_never_accepted(local):
     shop = Shop(local, length=80, monitor={"watch": [{"pattern": "Q4FF", "max_rows": 5}]})
     shop.run(40)

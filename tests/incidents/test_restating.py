@@ -3,7 +3,7 @@
 import pytest
 
 from quartiles.pipeline import triage
-from tests.incidents.shop import Shop, day, on
+from tests.incidents.shop import Shop, day, on, slow_but
 
 HALF_NULL = "select * replace (case when id % 2 = 0 then amount end as amount) from raw"
 DEPLOYS = {
@@ -26,7 +26,7 @@ def kinds(alerts):
     return sorted(alert.kind for alert in alerts)
 
 
-@pytest.mark.parametrize("bug", DEPLOYS)
+@pytest.mark.parametrize("bug", slow_but(["half null", "emptied"], DEPLOYS))
 def test_a_bug_in_every_batch_alerts_until_it_is_mended(shop, bug):
     shop.deploy(DEPLOYS[bug])
     shop.run(41)
@@ -45,6 +45,7 @@ def test_a_bug_in_every_batch_alerts_until_it_is_mended(shop, bug):
     assert len(shop.alerts()) == 2
 
 
+@pytest.mark.slow
 def test_a_deploy_too_slight_for_one_batch_shows_against_the_record(shop):
     shop.deploy("select * replace (amount * 1.05 as amount, fee * 1.05 as fee) from raw")
     shop.run(41)
@@ -114,6 +115,7 @@ def test_old_history_that_vanishes_alerts_once_and_resolves_when_it_is_back(shop
     assert [own.status for own in shop.alerts()] == ["resolved"]
 
 
+@pytest.mark.slow
 def test_an_accepted_deploy_is_the_new_baseline(shop):
     shop.deploy("select * replace (amount * 100 as amount) from raw")
     shop.run(41)
@@ -127,7 +129,7 @@ def test_an_accepted_deploy_is_the_new_baseline(shop):
     assert kinds(shop.open_alerts()) == ["share_shift"]
 
 
-@pytest.mark.parametrize("change", ["recluster", "slices", "attributes"])
+@pytest.mark.parametrize("change", slow_but(["recluster"], ["recluster", "slices", "attributes"]))
 def test_a_live_bug_is_not_fitted_in_by_counting_the_history_again(shop, change):
     shop.deploy(DEPLOYS["some in cents"])
     shop.run(41)
