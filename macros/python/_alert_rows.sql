@@ -43,7 +43,8 @@
   {%- set bins = quartiles._stored_version(boundaries, number, all_groups=true).bins -%}
   {%- set groups, cuts = dict(bins | groupby('group_key', case_sensitive=true)), {} -%}
   {%- for key, own in groups.items() -%}
-    {%- set pooled = groups.all | rejectattr('attribute_number', 'in', own | map(attribute='attribute_number') | list) -%}
+    {%- set numbers = own | map(attribute='attribute_number') | list -%}
+    {%- set pooled = groups.all | rejectattr('attribute_number', 'in', numbers) -%}
     {%- do cuts.update({key: quartiles._literal_cuts(definition, number, own + pooled | list)}) -%}
   {%- endfor -%}
   {{ return(cuts) }}
@@ -98,7 +99,8 @@
   {%- for attribute in definition.attributes if attribute.name in spans -%}
     {%- set bands, own = spans[attribute.name] | list, cuts.attributes[attribute.number - 1] -%}
     {%- set may_be_nan = attribute.kind in ['float', 'decimal'] -%}
-    {%- if attribute.bins and bands[0] > 0 and bands[-1] - bands[0] + 1 == bands | length and 'null' not in own.edges -%}
+    {%- set is_range = bands[0] > 0 and bands[-1] - bands[0] + 1 == bands | length -%}
+    {%- if attribute.bins and is_range and 'null' not in own.edges -%}
       {%- do conditions.append(attribute.value ~ ' > ' ~ own.edges[bands[0] - 2]) if bands[0] > 1 -%}
       {%- if bands[-1] <= own.edges | length -%}
         {%- do conditions.append(attribute.value ~ ' <= ' ~ own.edges[bands[-1] - 1]) -%}
@@ -108,7 +110,7 @@
     {%- elif bands == [0] -%}
       {%- do conditions.append(
         'not coalesce(' ~ attribute.is_present ~ ', false)' if may_be_nan else attribute.value ~ ' is null') -%}
-    {%- elif not attribute.bins and bands | length == 1 and 1 < bands[0] <= own.levels | length + 1 -%}
+    {%- elif not attribute.bins and bands | length == 1 and bands[0] in range(2, own.levels | length + 2) -%}
       {%- do conditions.append(attribute.text ~ ' = ' ~ own.levels[bands[0] - 2]) -%}
     {%- else -%}
       {%- do conditions.append(quartiles._band(attribute, own) ~ ' in (' ~ bands | join(', ') ~ ')') -%}

@@ -21,9 +21,12 @@
 
   {%- set counts = [] -%}
   {%- set bridge = [last.version] if last and (last.version in continued or not definition.time) else [] -%}
-  {%- for number in (state.open | map(attribute='version') | list + bridge + [version.number]) | unique | sort -%}
+  {%- set held = state.open | map(attribute='version') | list + [version.number] -%}
+  {%- for number in (held + bridge) | unique | sort -%}
     {%- set own = version if number == version.number else quartiles._previous_version(boundaries, version, number) -%}
-    {%- if own and number in continued -%}
+    {%- if own and definition.time and number not in held and own.rows < quartiles._enough_rows() -%}
+      {#- A provisional version is no yardstick for the rows that replace it. -#}
+    {%- elif own and number in continued -%}
       {%- do counts.append(dict(quartiles._recount(definition, continued[number], until, state.open), version=own)) -%}
     {%- elif own -%}
       {%- set since = quartiles._record_start(definition, own, state, complete_until) -%}
@@ -53,18 +56,21 @@
   {%- set starts = [quartiles._batch_start(definition, anchor, -1 - definition.lookback)] -%}
   {%- for alert in open_alerts if alert.since -%}
     {%- set is_throughout = alert.kind == 'restated' and alert.revision < first_revision -%}
-    {%- do starts.append(earliest if is_throughout else quartiles._batch_start(definition, [alert.since, earliest] | max)) -%}
+    {%- set since = earliest if is_throughout else [alert.since, earliest] | max -%}
+    {%- do starts.append(quartiles._batch_start(definition, since)) -%}
   {%- endfor -%}
   {{ return(dict(count, since=[starts | min, build.counted_from] | max, until=until)) }}
 {% endmacro %}
 
-{# Where a first count starts: with the history of the next batch to judge, and for a new version with its fit. #}
+{# Where a first count starts: with the history of the next batch to judge, and for a new version with its fit.
+   An entity table's count has no start, which tells its builds from an event table's. #}
 {% macro _record_start(definition, version, state, until) %}
   {%- if not definition.time -%}
-    {{ return(until) }}
+    {{ return(none) }}
   {%- endif -%}
   {%- set is_new = version.number not in state.builds | map(attribute='version') -%}
-  {%- set next = [until, state.judged, version.fit_until if is_new] + state.builds | map(attribute='complete_until') | list -%}
+  {%- set counted = state.builds | map(attribute='complete_until') | list -%}
+  {%- set next = [until, state.judged, version.fit_until if is_new] + counted -%}
   {%- set history = quartiles._batch_start(definition, next | select | min, -quartiles._history_batches(definition)) -%}
   {{ return([history, version.fit_from if is_new] | select | min) }}
 {% endmacro %}

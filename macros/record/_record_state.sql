@@ -8,7 +8,8 @@
     if quartiles._is_readable(relation) and 'revision' in quartiles._column_names(relation) -%}
     {%- do queries.append(query(relation)) -%}
   {%- endfor -%}
-  {%- for part, name, version, revision, size, since, until in (run_query(queries | join('\nunion all\n')) if queries else []) -%}
+  {%- set rows = run_query(queries | join('\nunion all\n')) if queries else [] -%}
+  {%- for part, name, version, revision, size, since, until in rows -%}
     {%- set since, until = quartiles._parse_time(since), quartiles._parse_time(until) -%}
     {%- if part == 'build' -%}
       {%- do state.builds.append({

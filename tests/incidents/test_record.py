@@ -169,3 +169,27 @@ def test_an_entity_tables_alert_keeps_its_threshold_across_a_recluster(customers
     customers.run(11)
     customers.run(12)
     assert [alert.status for alert in customers.alerts()] == ["resolved"]
+
+
+def test_an_entity_table_that_gains_slices_is_quiet_and_still_watched(customers):
+    customers.define(slices=["store"])
+    customers.run(9)
+    assert customers.alerts() == []
+    customers.local.execute("delete from raw where id % 4 = 0")
+    customers.run(10)
+    assert [alert.kind for alert in customers.alerts()] == ["volume"]
+
+
+def test_an_event_table_that_becomes_an_entity_table_starts_a_new_history(local):
+    shop = Shop(local, length=45)
+    shop.run(40)
+    shop.run(44)
+    shop.define(**ENTITIES)
+    [verdict] = shop.run(45).verdicts
+    assert (verdict.rows, verdict.alerts) == (shop.count("raw"), ())
+
+
+def test_batches_are_not_judged_by_a_provisional_fit_that_they_replace(local):
+    shop = Shop(local, sales(days(40), lambda t: 200 if t > day(0) else 5))
+    shop.run(1)
+    assert {verdict.version for verdict in shop.run(40).verdicts} == {2}

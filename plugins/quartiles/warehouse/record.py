@@ -85,7 +85,9 @@ class StoredRecord:
     def __init__(self, tables: "Tables") -> None:
         self._tables, self._definition = tables, tables.definition
         is_built = tables.project.exists(self._definition.relation("counts"))
-        where = [("batch", "is", None), ("kind", "=", "build"), ("revision", ">=", 0)]
+        # A definition may have been of the other kind of table before.
+        is_own_kind = ("counted_from", "is" if self._definition.is_entity_table else "is not", None)
+        where = [("batch", "is", None), ("kind", "=", "build"), ("revision", ">=", 0), is_own_kind]
         rows = tables.select("counts", _BUILD, where, distinct=True).itertuples(index=False) if is_built else ()
         #: Every write's builds, oldest first.
         self.builds = sorted(map(_build, rows), key=lambda own: (own.revision, own.complete_until, own.version))
