@@ -103,7 +103,7 @@ def test_a_card_shows_the_slice_that_holds_the_rows(deploy, show, kind):
     card = show(deploy).locator(f"#open .alert:has(code:text-is('{kind}'))")
     bars = {" ".join(row.split()[:-1]): int(row.split()[-1]) for row in card.locator(".slices tr").all_text_contents()}
     drawn = drawn_rows(card)
-    assert set(drawn.values()) == {0, 50} and (kind == "restated") == (drawn[day(35)] == 50)
+    assert set(drawn.values()) == ({50} if kind == "restated" else {0, 50})
     assert bars == {"east": sum(drawn.values()) - 50 * (kind == "restated"), "north": 0, "south": 0, "west": 0}
     assert "store = east" in card.locator("dd").nth(1).text_content()
 

@@ -93,7 +93,7 @@ def _whole_columns(record: Record) -> list[str]:
 
 
 def _recorded_columns(counted: Counted, alert: Alert) -> dict[datetime, charts.Column]:
-    """A batch that was restated stands beside what it held when it was judged."""
+    """A restated batch stands beside what it held when it was judged. Earlier ones may not have been read again."""
     if alert.restatement and not alert.restatement.batches:
         return {}
     now, then = (_exact_rows(record, _selection(alert)) for record in (counted.at_event, counted.judged))
@@ -101,7 +101,7 @@ def _recorded_columns(counted: Counted, alert: Alert) -> dict[datetime, charts.C
     return {
         time: _column(time, rows, then.get(time) if time in restated else None)
         for time, rows in now.items()
-        if not restated or time <= alert.batch
+        if not restated or alert.since <= time <= alert.batch
     }
 
 
