@@ -169,6 +169,18 @@ def test_the_alerts_of_groups_draw_no_empty_boxes(show):
     assert figures and all(text.isdigit() for text in figures)
 
 
+def test_an_event_table_that_has_been_emptied_still_has_a_page(show):
+    warehouse = warehouse_with(orders=orders(32))
+    warehouse.define("sizes", "orders", attributes=["items", "amount"], time="day")
+    sizes = Segmentation(warehouse, "sizes")
+    sizes.build(day(30))
+    warehouse.execute("delete from orders")
+    sizes.run(day(31))
+    page = show(render_report(sizes, example_rows=1, as_of=day(31)))
+    expect(page.locator(".banner.critical")).to_contain_text("had 0 rows")
+    expect(page.locator("#segments .lead")).to_contain_text("0 clusters")
+
+
 def test_an_entity_table_shows_its_moves_until_it_is_empty(show):
     warehouse = warehouse_with(people=orders(5))
     warehouse.define("kinds", "people", attributes=["items", "wait"], key="id", segments={SEGMENT: "H1F", "big": "H2F"})

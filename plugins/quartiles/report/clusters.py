@@ -36,7 +36,9 @@ class Clusters:
     def __init__(self, sources: Sources) -> None:
         grid, self._all, self._tables = sources.grid, sources.clusters, sources.tables
         self.is_strong_only = math.prod(len(attribute.tokens) for attribute in grid.attributes) > MAX_CELLS
-        self._invalid = sources.tables.invalid_combinations(strong_only=self.is_strong_only)
+        invalid = sources.tables.invalid_combinations(strong_only=self.is_strong_only)
+        # Where the source has no rows, none are expected anywhere.
+        self._invalid = invalid if sources.rows else invalid[:0]
         self.structure = joint_structure(grid, self._all) if sources.rows else None
         populated = sources.populated
         self._kinds = {

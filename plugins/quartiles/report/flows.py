@@ -50,7 +50,8 @@ def flows(sources: Sources, merging: Merging | None, with_clusters: bool) -> Flo
     own = moves[moves["cause"].isin(_OWN_CAUSES)]
     drawn = _in_merged_segments(sources, own, merging.patterns) if merging else own if is_named else own[:0]
     left, entered = drawn["from_segment"].fillna("(arrived)"), drawn["segment"].fillna("(left)")
-    links = drawn["row_count"][left != entered].groupby([left, entered]).sum().to_dict()
+    sums = drawn.assign(left=left, entered=entered)[left != entered].groupby(["left", "entered"])["row_count"].sum()
+    links = dict(zip(sums.index, sums.tolist(), strict=True))
     return Flows(
         since=runs[0],
         totals={cause: _moves(moves, cause) for cause in CAUSES},
