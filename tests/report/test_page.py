@@ -91,7 +91,7 @@ def test_users_text_stays_text(shop, show):
 def test_source_rows_are_there_only_when_asked_for(shop, show):
     assert "@example.com" not in shop.pages["open"]
     examples = watched(show(shop.pages["rows"])).locator(".examples p")
-    expect(examples).to_have_text([re.compile(r"items 10\.0.* 90\.0.*@example\.com")] * 2)
+    expect(examples).to_have_text([re.compile(r"items 10\.0.* 90\.0.*@example\.com", re.DOTALL)] * 2)
 
 
 def test_a_recluster_shows_its_versions_and_keeps_the_alerts(shop, show):
