@@ -1,7 +1,11 @@
 {# For the `alerts` view of `segmentation`. It fails with each open alert, and with one more row if the latest batches
    have no verdict: dbt counts batches but cannot judge them, so an empty view alone does not mean that all is well. #}
 {% test no_open_alerts(
-  model, segmentation, min_severity='warning', max_unjudged_batches=0, ignore_acknowledged=false) %}
+  model, segmentation, min_severity='warning', max_unjudged_batches=0, ignore_acknowledged=false, arguments=none) %}
+  {%- if arguments -%}
+    {#- dbt before 1.10.8 passes the YAML key `arguments` on as it is. -#}
+    {{ return(quartiles.test_no_open_alerts(model, **arguments)) }}
+  {%- endif -%}
   {%- set severities, text = ['info', 'warning', 'critical'], quartiles._dialect().text -%}
   {%- do quartiles._check_choice('min_severity', min_severity, severities) -%}
   {%- do quartiles._check_count('max_unjudged_batches', max_unjudged_batches, 0) -%}

@@ -1,5 +1,9 @@
 {# Fails if the share of rows that `pattern` holds is outside the limits. In a model with no rows the share is 0. #}
-{% test pattern_share(model, pattern, min_share=0, max_share=1, column_name='marker') %}
+{% test pattern_share(model, pattern, min_share=0, max_share=1, column_name='marker', arguments=none) %}
+  {%- if arguments -%}
+    {#- dbt before 1.10.8 passes the YAML key `arguments` on as it is. -#}
+    {{ return(quartiles.test_pattern_share(model, **dict({'column_name': column_name}, **arguments))) }}
+  {%- endif -%}
   {%- if min_share is not number or max_share is not number or min_share < 0 or min_share > max_share
     or max_share > 1 or (min_share, max_share) == (0, 1) -%}
     {%- do quartiles._refuse(
