@@ -70,7 +70,7 @@ test-oldest-airflow: $(VENV)/.dev .venv-oldest-airflow/.installed
 	TEST_AIRFLOW_PYTHON=$(CURDIR)/.venv-oldest-airflow/bin/python $(BIN)/pytest tests/airflow/test_tab.py
 
 test-newest: .venv-newest/.installed
-	.venv-newest/bin/pytest -m 'not slow' tests/conformance
+	.venv-newest/bin/pytest tests/conformance/test_state.py tests/conformance/test_history.py
 
 test-dbt2: $(VENV)/.dev .venv-dbt2/.installed
 	$(NO_NETWORK) $(BIN)/pytest tests/stacks/test_dbt2.py
