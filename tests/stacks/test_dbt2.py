@@ -62,6 +62,9 @@ def test_every_kind_of_node_parses(sandbox, engine):
 def test_the_example_project_parses(tmp_path):
     folder = shutil.copytree(bundled.ROOT / "dbt_project", tmp_path / "example", ignore=lambda *_: ["dbt_packages"])
     install_package(folder)
+    # The example's own profile finds its folder by a flag that only dbt Core has.
+    profile = {"target": "dev", "outputs": {"dev": {"type": "duckdb", "path": "warehouse.duckdb"}}}
+    (folder / "profiles.yml").write_text(json.dumps({"nyc_flights": profile}))
     said, nodes = parse(folder)
     assert nodes, said
 
