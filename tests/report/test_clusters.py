@@ -40,7 +40,8 @@ def countries():
     """Twelve countries, so that C1 is the start of C10, C11 and C12."""
     frame = orders(1, 6000)
     warehouse = warehouse_with(lines=frame.assign(country=np.char.add("land ", (frame["id"] % 12).astype(str))))
-    warehouse.define("lines_by", "lines", attributes=["items", "wait", "country:category"])
+    named = {"all_the_countries_but_the_first": "FFC0+" + "+".join(map(str, range(2, 13)))}
+    warehouse.define("lines_by", "lines", attributes=["items", "wait", "country:category"], segments=named)
     segmentation = Segmentation(warehouse, "lines_by")
     segmentation.build(day(0))
     return render_report(segmentation, from_file=True)
@@ -59,6 +60,14 @@ def test_a_search_takes_a_marker_a_pattern_or_a_phrase(countries, show):
     }.items():
         page.get_by_role("searchbox").fill(search)
         expect(page.locator("#clusters [aria-live]")).to_have_text(f"Showing {min(found, 12)} of {found}.")
+
+
+@pytest.mark.parametrize("width", [390, 1920])
+def test_a_segment_of_many_levels_is_short_in_words_and_keeps_its_figures_in_view(countries, show, width):
+    row = show(countries, width=width).locator("#named tbody tr").first
+    expect(row.locator("td")).to_contain_text(["all_the_countries", "C0+2", "country is not land 0", "5,500", "91.7%"])
+    fits = "(cell) => cell.scrollWidth <= cell.clientWidth && cell.getBoundingClientRect().right <= innerWidth"
+    assert all(cell.evaluate(fits) for cell in row.locator("td").all())
 
 
 def test_no_cluster_stands_out_by_a_category(countries, show):

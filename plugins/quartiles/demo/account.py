@@ -44,13 +44,12 @@ def news(folder: DemoFolder, name: str, as_of: datetime, report: Path | None, to
 
 
 def _event(alert: Alert) -> Iterator[str]:
+    """An alert that merely goes on is no news."""
     day = batch_text(alert.batch)
     if alert.status == "opened":
         yield f"ALERT {alert.id} ({alert.severity}) on {day}: {alert.headline}"
-        yield from (f"  {line}" for line in alert.label.splitlines()[1:])
-        yield f"  {count_of(alert.observed, 'flight')}, against {alert.expected:,.0f} expected."
     elif not alert.is_open:
-        yield f"{alert.status.upper()} {alert.id} on {day}. {alert.note or ''}"
+        yield f"{alert.status.upper()} {alert.id} on {day}. {alert.note or ''}".strip()
 
 
 def _new_version(segmentation: "Segmentation", as_of: datetime) -> Iterator[str]:

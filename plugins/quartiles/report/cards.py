@@ -34,6 +34,8 @@ class Card:
     incident: Incident
     #: The event that the words, the query and the pictures describe: an open alert's latest, or an ended one's first.
     shown: Alert
+    #: The events that count rows by the same values as `shown`, and so can stand beside it.
+    events: Sequence[Alert]
     is_entity_table: bool
     slice_columns: Sequence[str]
     chart: charts.Chart | None
@@ -45,10 +47,13 @@ class Card:
 def card(sources: Sources, incident: Incident) -> Card:
     shown = incident.events[-1] if incident.is_open else incident.first
     counted = sources.counted(shown)
-    columns = _recorded_columns(counted, shown) if counted else {}
-    if not shown.restatement:
-        alike = (event for event in incident.events if _subject(event) == _subject(shown))
-        columns |= {event.batch: _column(event.batch, event.observed, event.expected) for event in alike}
+    events = [event for event in incident.events if _subject(event) == _subject(shown)]
+    if shown.restatement:
+        columns = _restated_columns(counted, shown) if counted else {}
+    else:
+        recorded = _exact_rows(counted.judged, _selection(shown)) if counted else {}
+        columns = {time: _column(time, rows, shown.opened <= time <= incident.until) for time, rows in recorded.items()}
+        columns |= {event.batch: _column(event.batch, event.observed, True, event.expected) for event in events}
     batches = sorted(columns)
     first, last = (bisect_left(batches, time) for time in (shown.since, incident.until))
     start, end = max(first - BEFORE, 0), last + 1 + AFTER
@@ -56,6 +61,7 @@ def card(sources: Sources, incident: Incident) -> Card:
     return Card(
         incident,
         shown,
+        events,
         sources.definition.is_entity_table,
         sources.definition.settings["slices"],
         chart=charts.columns([columns[time] for time in batches]) if len(batches) > 1 else None,
@@ -92,24 +98,21 @@ def _whole_columns(record: Record) -> list[str]:
     return [name for name, values in Counter(own.column for own in record.slices).items() if values < LISTED_SLICES]
 
 
-def _recorded_columns(counted: Counted, alert: Alert) -> dict[datetime, charts.Column]:
-    """A restated batch stands beside what it held when it was judged. Earlier ones may not have been read again."""
-    if alert.restatement and not alert.restatement.batches:
-        return {}
+def _restated_columns(counted: Counted, alert: Alert) -> dict[datetime, charts.Column]:
+    """Each batch beside what it held when it was judged. Earlier ones may not have been read again, so are left out."""
+    restated = alert.restatement.batches if alert.restatement else ()
     now, then = (_exact_rows(record, _selection(alert)) for record in (counted.at_event, counted.judged))
-    restated = set(alert.restatement.batches if alert.restatement else ())
     return {
-        time: _column(time, rows, then.get(time) if time in restated else None)
+        time: _column(time, rows, time in restated, then.get(time) if time in restated else None)
         for time, rows in now.items()
-        if not restated or alert.since <= time <= alert.batch
+        if alert.since <= time <= alert.batch
     }
 
 
-def _column(time: datetime, rows: int, expected: float | None) -> charts.Column:
-    tooltip = f"{batch(time)}: {count_of(rows, 'row')}"
-    if expected is None:
-        return charts.Column(time, {"calm": rows}, tooltip)
-    return charts.Column(time, {"open": rows}, f"{tooltip}, against {number(expected)} expected", expected)
+def _column(time: datetime, rows: int, is_marked: bool, expected: float | None = None) -> charts.Column:
+    against = "" if expected is None else f", against {number(expected)} expected"
+    tooltip = f"{batch(time)}: {count_of(rows, 'row')}{against}"
+    return charts.Column(time, {"open" if is_marked else "calm": rows}, tooltip, expected)
 
 
 def _slices(counted: Counted, alert: Alert) -> dict[str, list[charts.Bar]]:

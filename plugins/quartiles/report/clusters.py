@@ -14,6 +14,8 @@ from quartiles.report.sources import Sources
 
 #: With more markers than this, only the strong invalid combinations are looked for.
 MAX_CELLS = 5_000
+#: In standard deviations. A mean that is nearer than this to that of all rows does not stand out.
+LEAST_DISTANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ class Clusters:
         first, last = (None if pd.isna(row[end]) else row[end].to_pydatetime() for end in ("first_batch", "last_batch"))
         profile = self._profiles[marker]
         # A category has no mean, and nor has a missing value. The words say all there is to say of them.
-        standings = tuple(own for own in profile.standings if own.distance and own.token[0] not in "CX")[:2]
+        means = (own for own in profile.standings if own.token[0] not in "CX")
+        standings = tuple(own for own in means if abs(own.distance or 0) >= LEAST_DISTANCE)[:2]
         return Row(marker, row["label"], profile.rows, flags, profile.expected, profile.lift, standings, first, last)
 
 
