@@ -38,9 +38,10 @@ def check(
     with progress("Opening the project") as say:
         from quartiles.cli.checking import checker, why_nothing_is_judged
         from quartiles.pipeline.notifying import Notifier
+
+        run_checks = checker(imports)  # If both extras are absent, this names `gx`, which includes `dbt`.
         from quartiles.warehouse.project import open_project
 
-        run_checks = checker(imports)
         notifier = Notifier(urls, options.at_least(notify_on)) if urls else None
         with open_project(**given) as project:
             outcomes = Outcomes(project, names)
