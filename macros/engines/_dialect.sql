@@ -56,7 +56,7 @@
     'writes_can_overlap': true,
     'binds_views': false,
     'upsert_strategy': 'delete+insert',
-    'lists_all_tables': '{database}.information_schema.tables',
+    'information_schema': '{database}.information_schema',
   }) }}
 {% endmacro %}
 

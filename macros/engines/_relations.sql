@@ -21,19 +21,28 @@
   {%- do quartiles.default___swap(old, staged) -%}
 {% endmacro %}
 
-{# The other schemas that hold a table with the name of `relation`. Without a list of all tables, only the target's
-   own schema is looked at. #}
+{# One of the standard views that list the whole database of `relation`, or none if the engine has none. #}
+{% macro _catalog(relation, view) %}
+  {%- set schema = quartiles._dialect().information_schema -%}
+  {{ return(schema and schema.format(database=relation.include(schema=false, identifier=false)) ~ '.' ~ view) }}
+{% endmacro %}
+
+{# A condition on the rows of such a view. #}
+{% macro _is_named(relation, in_any_schema=false) -%}
+  lower(table_catalog) = {{ quartiles._string(relation.database | lower) }}
+  {%- if not in_any_schema %} and lower(table_schema) = {{ quartiles._string(relation.schema | lower) }}{% endif %}
+    and lower(table_name) = {{ quartiles._string(relation.identifier | lower) }}
+{%- endmacro %}
+
+{# The other schemas that hold a table with the name of `relation`. Without a catalog, only the target's own schema is
+   looked at. #}
 {% macro _schemas_with(relation) %}
-  {%- set schemas = [] -%}
-  {%- if quartiles._dialect().lists_all_tables -%}
-    {%- set query -%}
-      select table_schema from {{ quartiles._dialect().lists_all_tables.format(database=relation.include(schema=false, identifier=false)) }}
-      where lower(table_catalog) = {{ quartiles._string(relation.database | lower) }}
-        and lower(table_name) = {{ quartiles._string(relation.identifier | lower) }} and table_type = 'BASE TABLE'
-    {%- endset -%}
-    {%- do schemas.extend(run_query(query) | map(attribute=0)) -%}
-  {%- elif adapter.get_relation(relation.database, target.schema, relation.identifier) -%}
-    {%- do schemas.append(target.schema) -%}
+  {%- if not quartiles._catalog(relation, 'tables') -%}
+    {{ return([target.schema] if adapter.get_relation(relation.database, target.schema, relation.identifier) else []) }}
   {%- endif -%}
-  {{ return(schemas) }}
+  {%- set query -%}
+    select table_schema from {{ quartiles._catalog(relation, 'tables') }}
+    where {{ quartiles._is_named(relation, in_any_schema=true) }} and table_type = 'BASE TABLE'
+  {%- endset -%}
+  {{ return(run_query(query) | map(attribute=0) | list) }}
 {% endmacro %}

@@ -33,7 +33,7 @@
     'boolean': 'bool',
     'in_zone': 'datetime(timestamp({value}), {zone})',
     'upsert_strategy': 'merge',
-    'lists_all_tables': none,
+    'information_schema': none,
     'by_batch_config': {
       'partition_by': {'field': 'batch', 'data_type': 'datetime', 'granularity': 'month'}, 'cluster_by': 'batch'},
   })) }}

@@ -14,6 +14,6 @@
     'same_group': '{one} is not distinct from {other}',
     'float_is_present': 'not isnan({value})',
     'writes_can_overlap': false,
-    'lists_all_tables': 'system.information_schema.tables',
+    'information_schema': 'system.information_schema',
   })) }}
 {% endmacro %}

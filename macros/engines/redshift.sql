@@ -16,6 +16,6 @@
     'in_zone': "convert_timezone('UTC', {zone}, {value})",
     'lock': 'lock {relation}',
     'writes_can_overlap': false,
-    'lists_all_tables': 'information_schema.tables',
+    'information_schema': 'information_schema',
   })) }}
 {% endmacro %}

@@ -21,7 +21,7 @@
     'in_zone': "convert_timezone('UTC', {zone}, {value})",
     'writes_can_overlap': false,
     'upsert_strategy': 'merge',
-    'lists_all_tables': none,
+    'information_schema': none,
   })) }}
 {% endmacro %}
 

@@ -10,6 +10,7 @@ from typing import Any
 from quartiles.core.alerts import Verdict
 from quartiles.errors import InputError, RunError
 from quartiles.pipeline.pinning import PinFiles, propose
+from quartiles.warehouse.builds import Builds
 from quartiles.warehouse.definition import Definition
 from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, Warehouse
 from quartiles.warehouse.journal import Journal, utc_now
@@ -37,6 +38,7 @@ class Segmentation:
         self.definition = Definition.load(project, name)
         self.tables = Tables(self.definition)
         self.journal = Journal(self.tables)
+        self.builds = Builds(self.tables, self.journal)
 
     @property
     def pin_files(self) -> PinFiles | None:
@@ -120,18 +122,25 @@ def run_all(
 def _build(
     segmentations: Sequence[Segmentation], as_of: datetime | None, *, recluster: bool = False, only: Sequence[str] = ()
 ) -> None:
-    names, first = [each.name for each in segmentations], segmentations[0]
-    variables = {"quartiles_as_of": first.definition.as_of(as_of).isoformat(), "quartiles_recluster": names * recluster}
-    nodes = [f"{name}_{model}" for name in names for model in only] or [f"tag:quartiles_{name}" for name in names]
-    for files in filter(None, (each.pin_files for each in segmentations)):
-        files.check()
-    built: Sequence[str] = ()
+    project, as_of = segmentations[0].project, segmentations[0].definition.as_of(as_of)
+    nodes: list[str] = []
+    whole: list[Segmentation] = []
+    for each in segmentations:
+        if each.pin_files:
+            each.pin_files.check()
+        own = [f"{each.name}_{model}" for model in only] or (None if recluster else each.builds.daily_nodes())
+        nodes += own or [f"tag:quartiles_{each.name}"]
+        whole += [] if own else [each]
+    reclustered = [each.name for each in segmentations if recluster]
     try:
-        first.project.build(" ".join(nodes), variables)
-        built = only or HISTORY
+        project.build(" ".join(nodes), {"quartiles_as_of": as_of.isoformat(), "quartiles_recluster": reclustered})
     finally:
         for each in segmentations:
-            each.tables.refresh(built)
+            each.tables.refresh()
+    for each in segmentations:
+        each.tables.refresh(built=only or HISTORY)
+    for each in whole:
+        each.builds.note_whole_build(as_of)
 
 
 @contextmanager

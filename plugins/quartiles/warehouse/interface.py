@@ -29,6 +29,12 @@ class Warehouse(Protocol):
     def directory(self) -> Path | None:
         """The folder of the dbt project, if there is one."""
 
+    def node_settings(self, name: str) -> dict[str, Any]:
+        """For each node of a segmentation, what decides its build. With none, every run builds every node."""
+
+    def changing_nodes(self, name: str) -> list[str]:
+        """The nodes of a segmentation that a build can change although their settings and the version have not."""
+
     def definition(self, name: str) -> dict[str, Any] | None:
         """The definition of the segmentation called `name`, as the user gave it, or None."""
 

@@ -89,6 +89,12 @@ class LocalWarehouse:
     def segmentation_names(self) -> list[str]:
         return sorted(self._definitions)
 
+    def node_settings(self, name: str) -> dict[str, Any]:
+        return {}
+
+    def changing_nodes(self, name: str) -> list[str]:
+        return [node for node, (own, _) in self._nodes.items() if own == name]
+
     def definition(self, name: str) -> dict[str, Any] | None:
         return self._definitions.get(name)
 

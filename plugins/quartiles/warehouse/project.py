@@ -1,5 +1,6 @@
 """A dbt project, open for building nodes, calling macros and running queries. No other module imports dbt."""
 
+import hashlib
 import json
 import logging
 import os
@@ -27,6 +28,9 @@ except ModuleNotFoundError as error:
 
 #: dbt prints nothing, reports nothing, and leaves the user's artifacts alone.
 _QUIET = ("--log-level=none", "--no-use-colors", "--no-send-anonymous-usage-stats", "--no-write-json")
+#: A node's file as `quartiles init` writes it. Any other may give other SQL from one day to the next.
+_ONE_CALL = re.compile(r"\s*{{\s*quartiles\.(?!counts|moves)\w+\(\w+\(\)(, ref\('\w+'\))?\)\s*}}\s*")
+_NOT_REBUILT_DAILY = ("view", "quartiles_view", "quartiles_history", "snapshot")
 
 
 class UnreadableProject(InputError):
@@ -83,6 +87,33 @@ class Project:
         tags = {(tag, node.name) for node in self.manifest.nodes.values() for tag in node.tags}
         names = {tag.removeprefix("quartiles_") for tag, _ in tags}
         return sorted(name for name in names if (f"quartiles_{name}", f"{name}_boundaries") in tags)
+
+    def node_settings(self, name: str) -> dict[str, Any]:
+        """For each node of a segmentation, all in the project that decides what a build makes of it."""
+        macros = "".join(macro.macro_sql for _, macro in sorted(self.manifest.macros.items()))
+        shared = [hashlib.sha256(macros.encode()).hexdigest(), self.manifest.metadata.dbt_version]
+        return {
+            node.name: [
+                *(*shared, node.raw_code, node.relation_name, json.dumps(node.config.to_dict(), sort_keys=True)),
+                *(node.description, {column.name: column.description for column in node.columns.values()}),
+            ]
+            for node in self._nodes_of(name)
+        }
+
+    def changing_nodes(self, name: str) -> list[str]:
+        """The nodes of a segmentation that a build can change although their settings and the version have not."""
+        return [
+            node.name
+            for node in self._nodes_of(name)
+            if not _ONE_CALL.fullmatch(node.raw_code)
+            or node.config.materialized not in _NOT_REBUILT_DAILY
+            or node.config.pre_hook
+            or node.config.post_hook
+        ]
+
+    def _nodes_of(self, name: str) -> list[Any]:
+        nodes = (node for _, node in sorted(self.manifest.nodes.items()))
+        return [node for node in nodes if f"quartiles_{name}" in node.tags and node.is_refable]
 
     def definition(self, name: str) -> dict[str, Any] | None:
         """What the user's macro called `name` returns, or None if there is no such macro."""
