@@ -1,5 +1,5 @@
-{# What a build has left in the warehouse, as rows of `part` and `detail`, from one query: each view's SQL, each stored
-   table's format, the version in force, and the journal's note of the last whole build. None without a catalog. #}
+{# What a build has left in the warehouse, as rows of `part` and `detail`, from one query: each view's SQL, each
+   relation's columns, the version in force, and the journal's note of the last whole build. None without a catalog. #}
 {% macro _built_state(relations, boundaries, journal) -%}
   {%- set text = quartiles._dialect().text -%}
   {%- set conditions = [] -%}
@@ -15,7 +15,7 @@ where {{ conditions | join('\n  or ') }}
 union all
 select cast(table_name as {{ text }}), cast(column_name as {{ text }})
 from {{ quartiles._catalog(journal, 'columns') }}
-where lower(column_name) like 'format%' and ({{ conditions | join('\n  or ') }})
+where {{ conditions | join('\n  or ') }}
 union all
 select distinct 'version', cast(version as {{ text }}) || fingerprint
 from {{ boundaries }}

@@ -3,11 +3,12 @@
    which a mend or a late load must be looked for, if it is a restatement or the whole feed fell short. #}
 {% macro _record_state(journal) %}
   {%- set state = {'builds': [], 'judged': none, 'open': [], 'accepted': 0} -%}
-  {%- set queries = [] -%}
-  {%- for relation, query in [(journal, quartiles._alerts_and_last_verdict), (this, quartiles._last_builds)]
-    if quartiles._is_readable(relation) and 'revision' in quartiles._column_names(relation) -%}
-    {%- do queries.append(query(relation)) -%}
-  {%- endfor -%}
+  {#- Format 1 has no revisions. The journal is built, and so migrated, before the record. -#}
+  {%- set has_record = quartiles._is_readable(this) and 'revision' in quartiles._column_names(this) -%}
+  {%- set has_journal = quartiles._is_readable(journal)
+    and (has_record or 'revision' in quartiles._column_names(journal)) -%}
+  {%- set queries = ([quartiles._alerts_and_last_verdict(journal)] if has_journal else [])
+    + ([quartiles._last_builds(this)] if has_record else []) -%}
   {%- set rows = run_query(queries | join('\nunion all\n')) if queries else [] -%}
   {%- for part, name, version, revision, size, since, until in rows -%}
     {%- set since, until = quartiles._parse_time(since), quartiles._parse_time(until) -%}

@@ -140,7 +140,7 @@ class Team:
 
     def history(self):
         tables = ["s_boundaries", "s_counts", "s_journal", *["s_moves"] * ("key" in self.kind)]
-        return {table: self.shop.contents(table) for table in tables}
+        return {table: [row for row in self.shop.contents(table) if "'built'" not in row] for table in tables}
 
     def check(self):
         shop, version, rows = self.shop, self.model.version, self.rows()

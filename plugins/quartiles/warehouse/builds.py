@@ -9,6 +9,7 @@ import hashlib
 import json
 from datetime import datetime
 
+from quartiles.errors import RunError
 from quartiles.warehouse.journal import Journal, utc_now
 from quartiles.warehouse.tables import Tables
 
@@ -37,13 +38,14 @@ class Builds:
         definition, project = self._definition, self._project
         nodes = project.node_settings(definition.name) if definition.settings["is_monitored"] else {}
         relations = [project.relation(name) for name in nodes]
-        if not relations or not all(map(project.exists, relations)):
-            return None, None
-        stored = {model: definition.relation(model) for model in ("boundaries", "journal")}
-        query = project.macro("_built_state", relations=relations, **stored)
+        stored = {model: definition.relation(model) for model in ("boundaries", "journal") if nodes}
+        query = project.macro("_built_state", relations=relations, **stored) if nodes else None
         if query is None:
             return None, None
-        found = project.query(query)
+        try:
+            found = project.query(query)
+        except RunError:  # Nothing is built yet. Any other cause shows in the whole build that follows.
+            return None, None
         if found["detail"].isna().any():  # The catalog hides the SQL of a view that another role owns.
             return None, None
         is_note = found["part"] == "built"
