@@ -26,9 +26,7 @@ from {{ journal }}
 where entry = 'built' and recorded_at = (select max(recorded_at) from {{ journal }} where entry = 'built')
 {%- endmacro %}
 
-{# The definition with all that the warehouse says of the source, which decides the views' SQL. #}
-{% macro _resolved(given) %}
-  {%- set definition = quartiles._with_columns(quartiles._definition(given)) -%}
-  {%- set columns = definition.source_columns -%}
-  {{ return(dict(definition, source_columns=zip(columns | map(attribute='name'), columns | map(attribute='data_type')) | list)) }}
+{% macro _column_types(relation) %}
+  {%- set columns = [] if relation is string else adapter.get_columns_in_relation(relation) -%}
+  {{ return(zip(columns | map(attribute='name'), columns | map(attribute='data_type')) | list) }}
 {% endmacro %}

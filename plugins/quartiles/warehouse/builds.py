@@ -50,5 +50,6 @@ class Builds:
             return None, None
         is_note = found["part"] == "built"
         held = sorted(found[~is_note].to_numpy().tolist())
-        text = json.dumps([nodes, project.macro("_resolved", given=definition.given), held], default=str)
+        columns = project.macro("_column_types", relation=definition.settings["relation"])
+        text = json.dumps([nodes, definition.settings, columns, held], default=str)
         return hashlib.sha256(text.encode()).hexdigest(), next(iter(found["detail"][is_note]), None)
