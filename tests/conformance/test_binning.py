@@ -166,3 +166,14 @@ def test_a_change_of_a_numbers_type_moves_no_row(sandbox, grouping):
             found.append(sandbox.rows(project, "t_segments", "id, marker, version"))
     assert found[0] == found[1]
     assert len({marker for _, marker, _ in found[0]}) >= 3
+
+
+def test_a_numeric_with_very_many_decimals_stays_below_its_own_cut(sandbox):
+    if sandbox.output["type"] != "postgres":
+        pytest.skip("only Postgres has such a type")
+    define(sandbox, "t", ["ratio"])
+    values = [f"{whole}.{'3' * 60}" for whole in (-2, -1, 0, 1, 2)]
+    with sandbox.project() as project:
+        sandbox.create(project, "t", {"id": "integer", "ratio": "numeric"}, list(enumerate(values)))
+        fit(project, "t")
+        assert markers(sandbox, project, "t_segments") == ["Q1", "Q1", "Q2", "Q3", "Q4"]

@@ -15,7 +15,7 @@ quantiles_for_4_bins as (
 
 value_counts_1 as (
   select
-    case when source."recency" is not null then source."recency" end as low,
+    source."recency" as low,
     count(*) as row_count
   from (select * from "warehouse"."main"."aircraft_activity") as source
   group by 1
@@ -60,7 +60,7 @@ neighbours_1 as (
 
 value_counts_2 as (
   select
-    case when source."frequency" is not null then source."frequency" end as low,
+    source."frequency" as low,
     count(*) as row_count
   from (select * from "warehouse"."main"."aircraft_activity") as source
   group by 1
@@ -105,7 +105,7 @@ neighbours_2 as (
 
 value_counts_3 as (
   select
-    case when source."miles" is not null then source."miles" end as low,
+    source."miles" as low,
     count(*) as row_count
   from (select * from "warehouse"."main"."aircraft_activity") as source
   group by 1

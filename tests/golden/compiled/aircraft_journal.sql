@@ -1,8 +1,9 @@
--- quartiles: keep
 select
   cast(null as varchar) as entry,
+  cast(null as bigint) as step,
   cast(null as timestamp) as batch,
   cast(null as bigint) as version,
+  cast(null as bigint) as revision,
   cast(null as bigint) as row_count,
   cast(null as varchar) as note,
   cast(null as varchar) as alert_id,
@@ -10,7 +11,10 @@ select
   cast(null as varchar) as severity,
   cast(null as varchar) as status,
   cast(null as timestamp) as opened,
+  cast(null as timestamp) as since,
   cast(null as varchar) as group_key,
+  cast(null as varchar) as slice_column,
+  cast(null as varchar) as slice_value,
   cast(null as varchar) as region,
   cast(null as varchar) as pattern,
   cast(null as varchar) as label,
@@ -19,10 +23,12 @@ select
   cast(null as varchar) as rows_sql,
   cast(null as varchar) as memory,
   cast(null as varchar) as channel,
-  cast(null as timestamp) as recorded_at,
-  cast(null as timestamp) as muted_until,
   cast(null as timestamp) as muted_from,
-  cast(null as varchar) as slice,
-  cast(null as varchar) as recorded_by
-from "warehouse"."main"."aircraft_boundaries"
+  cast(null as timestamp) as muted_until,
+  cast(null as timestamp) as recorded_at,
+  cast(null as varchar) as recorded_by,
+  cast(null as timestamp) as written_at,
+  cast(null as varchar) as written_by,
+  cast(null as integer) as format_2
+from (select 1 as one) as nothing_new
 where 1 = 0

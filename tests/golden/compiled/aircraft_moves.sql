@@ -1,10 +1,13 @@
--- An earlier as-of, or a run that another has overtaken, has nothing to record.
-with this_run as (
-  select
-    greatest(coalesce(max(batch), cast('2013-01-16 00:00:00' as timestamp)), cast('2013-01-16 00:00:00' as timestamp)) as batch,
-    coalesce(max(version), 0) < 1 as is_new_version
+with last_run as (
+  select coalesce(max(version), 0) as last_version, coalesce(max(batch), cast('2013-01-16 00:00:00' as timestamp)) as last_batch
   from "warehouse"."main"."aircraft_moves"
-  having coalesce(max(version), 0) < 1 or (max(version) = 1 and max(batch) <= cast('2013-01-16 00:00:00' as timestamp))
+),
+
+-- An earlier as-of, or a run that another has overtaken, has nothing to record.
+this_run as (
+  select greatest(last_batch, cast('2013-01-16 00:00:00' as timestamp)) as batch, last_version < 1 as is_new_version
+  from last_run
+  where last_version < 1 or (last_version = 1 and last_batch <= cast('2013-01-16 00:00:00' as timestamp))
 ),
 
 tagged as (

@@ -15,7 +15,7 @@ quantiles_for_4_bins as (
 
 value_counts_1 as (
   select
-    case when source."dep_delay" is not null then source."dep_delay" end as low,
+    source."dep_delay" as low,
     count(*) as row_count
   from (
     select * from "warehouse"."main"."departures"
@@ -63,7 +63,7 @@ neighbours_1 as (
 
 value_counts_2 as (
   select
-    case when source."arr_delay" is not null then source."arr_delay" end as low,
+    source."arr_delay" as low,
     count(*) as row_count
   from (
     select * from "warehouse"."main"."departures"
@@ -111,7 +111,7 @@ neighbours_2 as (
 
 value_counts_3 as (
   select
-    case when source."air_time" is not null then source."air_time" end as low,
+    source."air_time" as low,
     count(*) as row_count
   from (
     select * from "warehouse"."main"."departures"
@@ -159,7 +159,7 @@ neighbours_3 as (
 
 value_counts_4 as (
   select
-    case when source."distance" is not null then source."distance" end as low,
+    source."distance" as low,
     count(*) as row_count
   from (
     select * from "warehouse"."main"."departures"

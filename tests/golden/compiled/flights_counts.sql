@@ -1,18 +1,14 @@
--- quartiles: replace batch >= cast('2013-01-07 00:00:00' as timestamp) or batch is null
-with cells as (
+with
+v1_measured as (
   select
-  version, batch, band_1, band_2, band_3, band_4, count(*) as row_count,
-  sum(case when band_1 = 1 and cast(value_1 as double) < fence_low_1 then 1 else 0 end) as below_1,
-  sum(case when band_1 = 8 and cast(value_1 as double) > fence_high_1 then 1 else 0 end) as above_1,
-  sum(case when band_2 = 1 and cast(value_2 as double) < fence_low_2 then 1 else 0 end) as below_2,
-  sum(case when band_2 = 8 and cast(value_2 as double) > fence_high_2 then 1 else 0 end) as above_2,
-  sum(case when band_3 = 1 and cast(value_3 as double) < fence_low_3 then 1 else 0 end) as below_3,
-  sum(case when band_3 = 8 and cast(value_3 as double) > fence_high_3 then 1 else 0 end) as above_3,
-  sum(case when band_4 = 1 and cast(value_4 as double) < fence_low_4 then 1 else 0 end) as below_4,
-  sum(case when band_4 = 8 and cast(value_4 as double) > fence_high_4 then 1 else 0 end) as above_4
-from (
-  select
-    1 as version, cast(date_trunc('day', cast(source."flight_date" as timestamp)) as timestamp) as batch,
+    1 as version,
+    source."flight_date" as occasion,
+    cast(source."carrier" as varchar) as slice_1,
+    cast(source."origin" as varchar) as slice_2,
+    case when source."dep_delay" is not null then cast(source."dep_delay" as double) end as value_1,
+    case when source."arr_delay" is not null then cast(source."arr_delay" as double) end as value_2,
+    case when source."air_time" is not null then cast(source."air_time" as double) end as value_3,
+    case when source."distance" is not null then cast(source."distance" as double) end as value_4,
     case
       when source."dep_delay" <= -11 then 1
       when source."dep_delay" <= -8 then 2
@@ -24,7 +20,19 @@ from (
       when source."dep_delay" is not null then 8
       else 0
     end as band_1,
-    source."dep_delay" as value_1, cast('-251.0' as double) as fence_low_1, cast('349.0' as double) as fence_high_1,
+    case
+      when source."dep_delay" is not null and cast(source."dep_delay" as double) < cast('-251.0' as double) then -1
+      when source."dep_delay" is not null and cast(source."dep_delay" as double) > cast('349.0' as double) then 1
+      else 0
+    end as far_1,
+    case when source."dep_delay" is not null then least(greatest((
+      sign(cast(source."dep_delay" as double)) * (ln(least(abs(cast(source."dep_delay" as double)), 1e150)
+        + (abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end)
+        - ln((abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end))
+      - sign(coalesce(cast('-2.0' as double), 0)) * ln(1 + abs(coalesce(cast('-2.0' as double), 0))
+        / ((abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end))
+    ) / ln(1 + 1e-12 + coalesce(cast('10.0' as double), 1) / (abs(coalesce(cast('-2.0' as double), 0))
+      + (abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_1,
     case
       when source."arr_delay" <= -41 then 1
       when source."arr_delay" <= -30 then 2
@@ -36,7 +44,19 @@ from (
       when source."arr_delay" is not null then 8
       else 0
     end as band_2,
-    source."arr_delay" as value_2, cast('-349.0' as double) as fence_low_2, cast('421.0' as double) as fence_high_2,
+    case
+      when source."arr_delay" is not null and cast(source."arr_delay" as double) < cast('-349.0' as double) then -1
+      when source."arr_delay" is not null and cast(source."arr_delay" as double) > cast('421.0' as double) then 1
+      else 0
+    end as far_2,
+    case when source."arr_delay" is not null then least(greatest((
+      sign(cast(source."arr_delay" as double)) * (ln(least(abs(cast(source."arr_delay" as double)), 1e150)
+        + (abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end)
+        - ln((abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end))
+      - sign(coalesce(cast('-5.0' as double), 0)) * ln(1 + abs(coalesce(cast('-5.0' as double), 0))
+        / ((abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end))
+    ) / ln(1 + 1e-12 + coalesce(cast('25.0' as double), 1) / (abs(coalesce(cast('-5.0' as double), 0))
+      + (abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_2,
     case
       when source."air_time" <= 34 then 1
       when source."air_time" <= 41 then 2
@@ -48,7 +68,19 @@ from (
       when source."air_time" is not null then 8
       else 0
     end as band_3,
-    source."air_time" as value_3, cast('-620.0' as double) as fence_low_3, cast('1015.0' as double) as fence_high_3,
+    case
+      when source."air_time" is not null and cast(source."air_time" as double) < cast('-620.0' as double) then -1
+      when source."air_time" is not null and cast(source."air_time" as double) > cast('1015.0' as double) then 1
+      else 0
+    end as far_3,
+    case when source."air_time" is not null then least(greatest((
+      sign(cast(source."air_time" as double)) * (ln(least(abs(cast(source."air_time" as double)), 1e150)
+        + (abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end)
+        - ln((abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end))
+      - sign(coalesce(cast('137.0' as double), 0)) * ln(1 + abs(coalesce(cast('137.0' as double), 0))
+        / ((abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end))
+    ) / ln(1 + 1e-12 + coalesce(cast('109.0' as double), 1) / (abs(coalesce(cast('137.0' as double), 0))
+      + (abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_3,
     case
       when source."distance" <= 169 then 1
       when source."distance" <= 200 then 2
@@ -60,146 +92,745 @@ from (
       when source."distance" is not null then 8
       else 0
     end as band_4,
-    source."distance" as value_4, cast('-4665.0' as double) as fence_low_4, cast('7420.0' as double) as fence_high_4
+    case
+      when source."distance" is not null and cast(source."distance" as double) < cast('-4665.0' as double) then -1
+      when source."distance" is not null and cast(source."distance" as double) > cast('7420.0' as double) then 1
+      else 0
+    end as far_4,
+    case when source."distance" is not null then least(greatest((
+      sign(cast(source."distance" as double)) * (ln(least(abs(cast(source."distance" as double)), 1e150)
+        + (abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end)
+        - ln((abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end))
+      - sign(coalesce(cast('888.0' as double), 0)) * ln(1 + abs(coalesce(cast('888.0' as double), 0))
+        / ((abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end))
+    ) / ln(1 + 1e-12 + coalesce(cast('901.0' as double), 1) / (abs(coalesce(cast('888.0' as double), 0))
+      + (abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_4,
+    cast(date_trunc('day', cast(source."flight_date" as timestamp)) as timestamp) as batch
   from (
     select * from "warehouse"."main"."departures"
     where "flight_date" >= date '2013-01-07' and "flight_date" < date '2013-01-16'
   ) as source
   
-) as banded
-group by version, batch, band_1, band_2, band_3, band_4
 ),
 
-tallies as (
+-- Identical rows are one piece of evidence.
+v1_distinct as (
+  select
+    version, batch, slice_1, slice_2, band_1, band_2, band_3, band_4,
+    min(far_1) as far_1,
+    min(score_1) as score_1,
+    min(far_2) as far_2,
+    min(score_2) as score_2,
+    min(far_3) as far_3,
+    min(score_3) as score_3,
+    min(far_4) as far_4,
+    min(score_4) as score_4,
+    case when value_1 < 0 then -1 when value_1 > 0 then 1 when value_1 = 0 then 0 end as sign_1,
+    case when value_2 < 0 then -1 when value_2 > 0 then 1 when value_2 = 0 then 0 end as sign_2,
+    case when value_3 < 0 then -1 when value_3 > 0 then 1 when value_3 = 0 then 0 end as sign_3,
+    case when value_4 < 0 then -1 when value_4 > 0 then 1 when value_4 = 0 then 0 end as sign_4,
+    case when value_1 < value_2 then -1 when value_1 > value_2 then 1 when value_1 = value_2 then 0 end as sign_1_2,
+    case when value_1 < value_3 then -1 when value_1 > value_3 then 1 when value_1 = value_3 then 0 end as sign_1_3,
+    case when value_1 < value_4 then -1 when value_1 > value_4 then 1 when value_1 = value_4 then 0 end as sign_1_4,
+    case when value_2 < value_3 then -1 when value_2 > value_3 then 1 when value_2 = value_3 then 0 end as sign_2_3,
+    case when value_2 < value_4 then -1 when value_2 > value_4 then 1 when value_2 = value_4 then 0 end as sign_2_4,
+    case when value_3 < value_4 then -1 when value_3 > value_4 then 1 when value_3 = value_4 then 0 end as sign_3_4,
+    mod(
+      cast(band_1 as bigint) * 104730
+      + coalesce(mod(cast(floor(min(score_1) * 1e9) as bigint), 2147483647), 0) * 7921
+      + cast(band_2 as bigint) * 418917
+      + coalesce(mod(cast(floor(min(score_2) * 1e9) as bigint), 2147483647), 0) * 31678
+      + cast(band_3 as bigint) * 942562
+      + coalesce(mod(cast(floor(min(score_3) * 1e9) as bigint), 2147483647), 0) * 71273
+      + cast(band_4 as bigint) * 1675665
+      + coalesce(mod(cast(floor(min(score_4) * 1e9) as bigint), 2147483647), 0) * 126706,
+      2147483647
+    ) as code,
+    count(*) as copies
+  from v1_measured
+  group by
+    version, batch, slice_1, slice_2, band_1, band_2, band_3, band_4, occasion, value_1, value_2, value_3, value_4
+),
+
+v1_cells as (
+  select
+    version, batch, slice_1, slice_2, band_1, band_2, band_3, band_4, far_1, far_2, far_3, far_4, sign_1, sign_2,
+    sign_3, sign_4, sign_1_2, sign_1_3, sign_1_4, sign_2_3, sign_2_4, sign_3_4,
+    sum(score_1) as sum_1, sum((score_1) * (score_1)) as squares_1,
+    min(score_1) as min_1, max(score_1) as max_1,
+    sum(score_2) as sum_2, sum((score_2) * (score_2)) as squares_2,
+    min(score_2) as min_2, max(score_2) as max_2,
+    sum(score_3) as sum_3, sum((score_3) * (score_3)) as squares_3,
+    min(score_3) as min_3, max(score_3) as max_3,
+    sum(score_4) as sum_4, sum((score_4) * (score_4)) as squares_4,
+    min(score_4) as min_4, max(score_4) as max_4,
+    sum(score_1 - score_2) as sum_1_2, sum((score_1 - score_2) * (score_1 - score_2)) as squares_1_2,
+    min(score_1 - score_2) as min_1_2, max(score_1 - score_2) as max_1_2,
+    sum(score_1 - score_3) as sum_1_3, sum((score_1 - score_3) * (score_1 - score_3)) as squares_1_3,
+    min(score_1 - score_3) as min_1_3, max(score_1 - score_3) as max_1_3,
+    sum(score_1 - score_4) as sum_1_4, sum((score_1 - score_4) * (score_1 - score_4)) as squares_1_4,
+    min(score_1 - score_4) as min_1_4, max(score_1 - score_4) as max_1_4,
+    sum(score_2 - score_3) as sum_2_3, sum((score_2 - score_3) * (score_2 - score_3)) as squares_2_3,
+    min(score_2 - score_3) as min_2_3, max(score_2 - score_3) as max_2_3,
+    sum(score_2 - score_4) as sum_2_4, sum((score_2 - score_4) * (score_2 - score_4)) as squares_2_4,
+    min(score_2 - score_4) as min_2_4, max(score_2 - score_4) as max_2_4,
+    sum(score_3 - score_4) as sum_3_4, sum((score_3 - score_4) * (score_3 - score_4)) as squares_3_4,
+    min(score_3 - score_4) as min_3_4, max(score_3 - score_4) as max_3_4,
+    mod(sum(mod(code * code, 2147483647) * copies), 2147483647) as checksum,
+    sum(case when copies > 1 then copies else 0 end) as repeated_rows,
+    sum(case when copies > 1 then 1 else 0 end) as repeated_distinct_rows,
+    sum(copies) as row_count, count(*) as distinct_rows
+  from v1_distinct
+  group by
+    version, batch, slice_1, slice_2, band_1, band_2, band_3, band_4, far_1, far_2, far_3, far_4, sign_1, sign_2,
+    sign_3, sign_4, sign_1_2, sign_1_3, sign_1_4, sign_2_3, sign_2_4, sign_3_4
+),
+
+v1_marked as (
+  select
+    version, batch, band_1, band_2, band_3, band_4, row_count, distinct_rows,
+    concat(
+    case band_1
+      when 1 then 'Q1'
+      when 2 then 'Q1'
+      when 3 then 'Q1'
+      when 4 then 'Q2'
+      when 5 then 'Q3'
+      when 6 then 'Q4'
+      when 7 then 'Q4'
+      when 8 then 'Q4'
+      else 'X'
+    end,
+    case band_2
+      when 1 then 'Q1'
+      when 2 then 'Q1'
+      when 3 then 'Q1'
+      when 4 then 'Q2'
+      when 5 then 'Q3'
+      when 6 then 'Q4'
+      when 7 then 'Q4'
+      when 8 then 'Q4'
+      else 'X'
+    end,
+    case band_3
+      when 1 then 'Q1'
+      when 2 then 'Q1'
+      when 3 then 'Q1'
+      when 4 then 'Q2'
+      when 5 then 'Q3'
+      when 6 then 'Q4'
+      when 7 then 'Q4'
+      when 8 then 'Q4'
+      else 'X'
+    end,
+    case band_4
+      when 1 then 'Q1'
+      when 2 then 'Q1'
+      when 3 then 'Q1'
+      when 4 then 'Q2'
+      when 5 then 'Q3'
+      when 6 then 'Q4'
+      when 7 then 'Q4'
+      when 8 then 'Q4'
+      else 'X'
+    end
+  ) as marker
+  from v1_cells
+),
+
+v1_tallies as (
   select
     version, batch, cast('all' as varchar) as group_key,
     marker,
     band_1, band_2, band_3, band_4, 
-    sum(row_count) as row_count, sum(below_1) as below_1, sum(above_1) as above_1, sum(below_2) as below_2, sum(above_2) as above_2, sum(below_3) as below_3, sum(above_3) as above_3, sum(below_4) as below_4, sum(above_4) as above_4
-  from (select *, concat(
-      case band_1
-        when 1 then 'Q1'
-        when 2 then 'Q1'
-        when 3 then 'Q1'
-        when 4 then 'Q2'
-        when 5 then 'Q3'
-        when 6 then 'Q4'
-        when 7 then 'Q4'
-        when 8 then 'Q4'
-        else 'X'
-      end,
-      case band_2
-        when 1 then 'Q1'
-        when 2 then 'Q1'
-        when 3 then 'Q1'
-        when 4 then 'Q2'
-        when 5 then 'Q3'
-        when 6 then 'Q4'
-        when 7 then 'Q4'
-        when 8 then 'Q4'
-        else 'X'
-      end,
-      case band_3
-        when 1 then 'Q1'
-        when 2 then 'Q1'
-        when 3 then 'Q1'
-        when 4 then 'Q2'
-        when 5 then 'Q3'
-        when 6 then 'Q4'
-        when 7 then 'Q4'
-        when 8 then 'Q4'
-        else 'X'
-      end,
-      case band_4
-        when 1 then 'Q1'
-        when 2 then 'Q1'
-        when 3 then 'Q1'
-        when 4 then 'Q2'
-        when 5 then 'Q3'
-        when 6 then 'Q4'
-        when 7 then 'Q4'
-        when 8 then 'Q4'
-        else 'X'
-      end
-    ) as marker from cells) as marked
+    sum(row_count) as row_count, sum(distinct_rows) as distinct_rows
+  from v1_marked
   group by grouping sets (
-    (version, batch),
     (version, batch, marker),
     (version, batch, band_1, band_2),
     (version, batch, band_1, band_3),
-    (version, batch, band_1, band_4),
     (version, batch, band_2, band_3),
+    (version, batch, band_1, band_4),
     (version, batch, band_2, band_4),
     (version, batch, band_3, band_4)
   )
 ),
 
-pairs as (
+v1_regions as (
   select
-    version, batch, group_key, marker, row_count, below_1, above_1, below_2, above_2, below_3, above_3, below_4, above_4,
-    case when band_1 is not null then 1 when band_2 is not null then 2 when band_3 is not null then 3 when band_4 is not null then 4 end as attribute_number,
+    version, batch, group_key, marker, row_count, distinct_rows,
+    case when marker is null then 'pair' else 'cluster' end as kind,
+    case
+      when band_1 is not null then 1
+      when band_2 is not null then 2
+      when band_3 is not null then 3
+      when band_4 is not null then 4
+    end as attribute_number,
     coalesce(band_1, band_2, band_3, band_4, null) as band,
-    case when band_4 is not null then 4 when band_3 is not null then 3 when band_2 is not null then 2 when band_1 is not null then 1 end as other_attribute_number,
-    coalesce(band_4, band_3, band_2, band_1, null) as other_band
-  from tallies
+    case
+      when band_4 is not null then 4
+      when band_3 is not null then 3
+      when band_2 is not null then 2
+      when band_1 is not null then 1
+    end as other_attribute_number,
+    coalesce(band_4, band_3, band_2, band_1, null) as other_band,
+    row_number() over (
+      partition by version, batch, group_key, marker is null order by row_count desc, marker
+    ) as size_rank
+  from v1_tallies
 ),
 
-packed as (
+v1_scopes as (
   select
-    version, batch, group_key, marker, attribute_number, band, other_attribute_number, sum(row_count) as row_count,
-    case when band is not null then concat(
-    cast(sum(case when other_band = 0 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 1 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 2 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 3 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 4 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 5 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 6 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 7 then row_count else 0 end) as varchar),
-    ' ',
-    cast(sum(case when other_band = 8 then row_count else 0 end) as varchar)
-  ) end as other_band_rows,
-    case when band is null and marker is null then concat(
-    cast(sum(below_1) as varchar),
-    ' ',
-    cast(sum(above_1) as varchar),
-    ' ',
-    cast(sum(below_2) as varchar),
-    ' ',
-    cast(sum(above_2) as varchar),
-    ' ',
-    cast(sum(below_3) as varchar),
-    ' ',
-    cast(sum(above_3) as varchar),
-    ' ',
-    cast(sum(below_4) as varchar),
-    ' ',
-    cast(sum(above_4) as varchar)
-  ) end as fenced_rows,
-    row_number() over (
-      partition by version, batch, group_key, marker is null order by sum(row_count) desc, marker) as size_rank
-  from pairs
-  group by version, batch, group_key, marker, attribute_number, band, other_attribute_number
+    version, batch, cast('all' as varchar) as group_key,
+    case
+      when grouping(slice_1) = 0 then 'carrier'
+      when grouping(slice_2) = 0 then 'origin'
+    end as slice_column,
+    coalesce(slice_1, slice_2, null) as slice_value,
+    mod(sum(checksum), 2147483647) as checksum,
+    sum(row_count) as rows_1, sum(distinct_rows) as distinct_1,
+    sum(repeated_rows) as rows_2, sum(repeated_distinct_rows) as distinct_2,
+    sum(case when band_1 = 0 then row_count else 0 end) as rows_3,
+    sum(case when band_1 = 0 then distinct_rows else 0 end) as distinct_3,
+    sum(case when sign_1 = 0 then row_count else 0 end) as rows_4,
+    sum(case when sign_1 = 0 then distinct_rows else 0 end) as distinct_4,
+    sum(case when sign_1 < 0 then row_count else 0 end) as rows_5,
+    sum(case when sign_1 < 0 then distinct_rows else 0 end) as distinct_5,
+    sum(case when band_1 in (1, 2) then row_count else 0 end) as rows_6,
+    sum(case when band_1 in (1, 2) then distinct_rows else 0 end) as distinct_6,
+    sum(case when band_1 > 6 then row_count else 0 end) as rows_7,
+    sum(case when band_1 > 6 then distinct_rows else 0 end) as distinct_7,
+    sum(case when far_1 < 0 then row_count else 0 end) as rows_8,
+    sum(case when far_1 < 0 then distinct_rows else 0 end) as distinct_8,
+    sum(case when far_1 > 0 then row_count else 0 end) as rows_9,
+    sum(case when far_1 > 0 then distinct_rows else 0 end) as distinct_9,
+    sum(case when band_2 = 0 then row_count else 0 end) as rows_10,
+    sum(case when band_2 = 0 then distinct_rows else 0 end) as distinct_10,
+    sum(case when sign_2 = 0 then row_count else 0 end) as rows_11,
+    sum(case when sign_2 = 0 then distinct_rows else 0 end) as distinct_11,
+    sum(case when sign_2 < 0 then row_count else 0 end) as rows_12,
+    sum(case when sign_2 < 0 then distinct_rows else 0 end) as distinct_12,
+    sum(case when band_2 in (1, 2) then row_count else 0 end) as rows_13,
+    sum(case when band_2 in (1, 2) then distinct_rows else 0 end) as distinct_13,
+    sum(case when band_2 > 6 then row_count else 0 end) as rows_14,
+    sum(case when band_2 > 6 then distinct_rows else 0 end) as distinct_14,
+    sum(case when far_2 < 0 then row_count else 0 end) as rows_15,
+    sum(case when far_2 < 0 then distinct_rows else 0 end) as distinct_15,
+    sum(case when far_2 > 0 then row_count else 0 end) as rows_16,
+    sum(case when far_2 > 0 then distinct_rows else 0 end) as distinct_16,
+    sum(case when band_3 = 0 then row_count else 0 end) as rows_17,
+    sum(case when band_3 = 0 then distinct_rows else 0 end) as distinct_17,
+    sum(case when sign_3 = 0 then row_count else 0 end) as rows_18,
+    sum(case when sign_3 = 0 then distinct_rows else 0 end) as distinct_18,
+    sum(case when sign_3 < 0 then row_count else 0 end) as rows_19,
+    sum(case when sign_3 < 0 then distinct_rows else 0 end) as distinct_19,
+    sum(case when band_3 in (1, 2) then row_count else 0 end) as rows_20,
+    sum(case when band_3 in (1, 2) then distinct_rows else 0 end) as distinct_20,
+    sum(case when band_3 > 6 then row_count else 0 end) as rows_21,
+    sum(case when band_3 > 6 then distinct_rows else 0 end) as distinct_21,
+    sum(case when far_3 < 0 then row_count else 0 end) as rows_22,
+    sum(case when far_3 < 0 then distinct_rows else 0 end) as distinct_22,
+    sum(case when far_3 > 0 then row_count else 0 end) as rows_23,
+    sum(case when far_3 > 0 then distinct_rows else 0 end) as distinct_23,
+    sum(case when band_4 = 0 then row_count else 0 end) as rows_24,
+    sum(case when band_4 = 0 then distinct_rows else 0 end) as distinct_24,
+    sum(case when sign_4 = 0 then row_count else 0 end) as rows_25,
+    sum(case when sign_4 = 0 then distinct_rows else 0 end) as distinct_25,
+    sum(case when sign_4 < 0 then row_count else 0 end) as rows_26,
+    sum(case when sign_4 < 0 then distinct_rows else 0 end) as distinct_26,
+    sum(case when band_4 in (1, 2) then row_count else 0 end) as rows_27,
+    sum(case when band_4 in (1, 2) then distinct_rows else 0 end) as distinct_27,
+    sum(case when band_4 > 6 then row_count else 0 end) as rows_28,
+    sum(case when band_4 > 6 then distinct_rows else 0 end) as distinct_28,
+    sum(case when far_4 < 0 then row_count else 0 end) as rows_29,
+    sum(case when far_4 < 0 then distinct_rows else 0 end) as distinct_29,
+    sum(case when far_4 > 0 then row_count else 0 end) as rows_30,
+    sum(case when far_4 > 0 then distinct_rows else 0 end) as distinct_30,
+    sum(case when sign_1 is not null then row_count else 0 end) as rows_31,
+    sum(case when sign_1 is not null then distinct_rows else 0 end) as distinct_31,
+    sum(sum_1) as sum_1,
+    sum(squares_1) as squares_1,
+    min(min_1) as min_1,
+    max(max_1) as max_1,
+    sum(case when sign_2 is not null then row_count else 0 end) as rows_32,
+    sum(case when sign_2 is not null then distinct_rows else 0 end) as distinct_32,
+    sum(sum_2) as sum_2,
+    sum(squares_2) as squares_2,
+    min(min_2) as min_2,
+    max(max_2) as max_2,
+    sum(case when sign_3 is not null then row_count else 0 end) as rows_33,
+    sum(case when sign_3 is not null then distinct_rows else 0 end) as distinct_33,
+    sum(sum_3) as sum_3,
+    sum(squares_3) as squares_3,
+    min(min_3) as min_3,
+    max(max_3) as max_3,
+    sum(case when sign_4 is not null then row_count else 0 end) as rows_34,
+    sum(case when sign_4 is not null then distinct_rows else 0 end) as distinct_34,
+    sum(sum_4) as sum_4,
+    sum(squares_4) as squares_4,
+    min(min_4) as min_4,
+    max(max_4) as max_4,
+    sum(case when sign_1_2 is not null then row_count else 0 end) as rows_35,
+    sum(case when sign_1_2 is not null then distinct_rows else 0 end) as distinct_35,
+    sum(sum_1_2) as sum_1_2,
+    sum(squares_1_2) as squares_1_2,
+    min(min_1_2) as min_1_2,
+    max(max_1_2) as max_1_2,
+    sum(case when sign_1_2 < 0 then row_count else 0 end) as rows_36,
+    sum(case when sign_1_2 < 0 then distinct_rows else 0 end) as distinct_36,
+    sum(case when sign_1_2 > 0 then row_count else 0 end) as rows_37,
+    sum(case when sign_1_2 > 0 then distinct_rows else 0 end) as distinct_37,
+    sum(case when sign_1_3 is not null then row_count else 0 end) as rows_38,
+    sum(case when sign_1_3 is not null then distinct_rows else 0 end) as distinct_38,
+    sum(sum_1_3) as sum_1_3,
+    sum(squares_1_3) as squares_1_3,
+    min(min_1_3) as min_1_3,
+    max(max_1_3) as max_1_3,
+    sum(case when sign_1_3 < 0 then row_count else 0 end) as rows_39,
+    sum(case when sign_1_3 < 0 then distinct_rows else 0 end) as distinct_39,
+    sum(case when sign_1_3 > 0 then row_count else 0 end) as rows_40,
+    sum(case when sign_1_3 > 0 then distinct_rows else 0 end) as distinct_40,
+    sum(case when sign_1_4 is not null then row_count else 0 end) as rows_41,
+    sum(case when sign_1_4 is not null then distinct_rows else 0 end) as distinct_41,
+    sum(sum_1_4) as sum_1_4,
+    sum(squares_1_4) as squares_1_4,
+    min(min_1_4) as min_1_4,
+    max(max_1_4) as max_1_4,
+    sum(case when sign_1_4 < 0 then row_count else 0 end) as rows_42,
+    sum(case when sign_1_4 < 0 then distinct_rows else 0 end) as distinct_42,
+    sum(case when sign_1_4 > 0 then row_count else 0 end) as rows_43,
+    sum(case when sign_1_4 > 0 then distinct_rows else 0 end) as distinct_43,
+    sum(case when sign_2_3 is not null then row_count else 0 end) as rows_44,
+    sum(case when sign_2_3 is not null then distinct_rows else 0 end) as distinct_44,
+    sum(sum_2_3) as sum_2_3,
+    sum(squares_2_3) as squares_2_3,
+    min(min_2_3) as min_2_3,
+    max(max_2_3) as max_2_3,
+    sum(case when sign_2_3 < 0 then row_count else 0 end) as rows_45,
+    sum(case when sign_2_3 < 0 then distinct_rows else 0 end) as distinct_45,
+    sum(case when sign_2_3 > 0 then row_count else 0 end) as rows_46,
+    sum(case when sign_2_3 > 0 then distinct_rows else 0 end) as distinct_46,
+    sum(case when sign_2_4 is not null then row_count else 0 end) as rows_47,
+    sum(case when sign_2_4 is not null then distinct_rows else 0 end) as distinct_47,
+    sum(sum_2_4) as sum_2_4,
+    sum(squares_2_4) as squares_2_4,
+    min(min_2_4) as min_2_4,
+    max(max_2_4) as max_2_4,
+    sum(case when sign_2_4 < 0 then row_count else 0 end) as rows_48,
+    sum(case when sign_2_4 < 0 then distinct_rows else 0 end) as distinct_48,
+    sum(case when sign_2_4 > 0 then row_count else 0 end) as rows_49,
+    sum(case when sign_2_4 > 0 then distinct_rows else 0 end) as distinct_49,
+    sum(case when sign_3_4 is not null then row_count else 0 end) as rows_50,
+    sum(case when sign_3_4 is not null then distinct_rows else 0 end) as distinct_50,
+    sum(sum_3_4) as sum_3_4,
+    sum(squares_3_4) as squares_3_4,
+    min(min_3_4) as min_3_4,
+    max(max_3_4) as max_3_4,
+    sum(case when sign_3_4 < 0 then row_count else 0 end) as rows_51,
+    sum(case when sign_3_4 < 0 then distinct_rows else 0 end) as distinct_51,
+    sum(case when sign_3_4 > 0 then row_count else 0 end) as rows_52,
+    sum(case when sign_3_4 > 0 then distinct_rows else 0 end) as distinct_52
+  from v1_cells
+  group by grouping sets (
+    (version, batch),
+    (version, batch, slice_1),
+    (version, batch, slice_2)
+  )
+),
+
+v1_ranked as (
+  select
+    *,
+    -- The digits of its name's hash make each scope count differently.
+    sum(mod(checksum * cast(translate(substr(
+      md5(group_key || coalesce(slice_value, '')), 1, 9
+    ), 'abcdef', '123456') as bigint), 2147483647)) over (partition by version, batch) as batch_checksum,
+    case when slice_column is null then 0 else row_number() over (
+      partition by version, batch, slice_column order by rows_1 desc, slice_value is null, slice_value
+    ) end as size_rank
+  from v1_scopes
+),
+
+v1_listing as (
+  select
+    1 as figure,
+    'batch' as kind,
+    cast(null as integer) as attribute_number,
+    cast(null as integer) as other_attribute_number,
+    100 as most_slices
+  union all select 2, 'repeated', cast(null as integer), cast(null as integer), 100
+  union all select 3, 'missing', 1, cast(null as integer), 100
+  union all select 4, 'zero', 1, cast(null as integer), 100
+  union all select 5, 'negative', 1, cast(null as integer), 100
+  union all select 6, 'low', 1, cast(null as integer), 100
+  union all select 7, 'high', 1, cast(null as integer), 100
+  union all select 8, 'far_below', 1, cast(null as integer), 100
+  union all select 9, 'far_above', 1, cast(null as integer), 100
+  union all select 10, 'missing', 2, cast(null as integer), 100
+  union all select 11, 'zero', 2, cast(null as integer), 100
+  union all select 12, 'negative', 2, cast(null as integer), 100
+  union all select 13, 'low', 2, cast(null as integer), 100
+  union all select 14, 'high', 2, cast(null as integer), 100
+  union all select 15, 'far_below', 2, cast(null as integer), 100
+  union all select 16, 'far_above', 2, cast(null as integer), 100
+  union all select 17, 'missing', 3, cast(null as integer), 100
+  union all select 18, 'zero', 3, cast(null as integer), 100
+  union all select 19, 'negative', 3, cast(null as integer), 100
+  union all select 20, 'low', 3, cast(null as integer), 100
+  union all select 21, 'high', 3, cast(null as integer), 100
+  union all select 22, 'far_below', 3, cast(null as integer), 100
+  union all select 23, 'far_above', 3, cast(null as integer), 100
+  union all select 24, 'missing', 4, cast(null as integer), 100
+  union all select 25, 'zero', 4, cast(null as integer), 100
+  union all select 26, 'negative', 4, cast(null as integer), 100
+  union all select 27, 'low', 4, cast(null as integer), 100
+  union all select 28, 'high', 4, cast(null as integer), 100
+  union all select 29, 'far_below', 4, cast(null as integer), 100
+  union all select 30, 'far_above', 4, cast(null as integer), 100
+  union all select 31, 'moments', 1, cast(null as integer), 30
+  union all select 32, 'moments', 2, cast(null as integer), 30
+  union all select 33, 'moments', 3, cast(null as integer), 30
+  union all select 34, 'moments', 4, cast(null as integer), 30
+  union all select 35, 'moments', 1, 2, 30
+  union all select 36, 'less', 1, 2, 0
+  union all select 37, 'less', 2, 1, 0
+  union all select 38, 'moments', 1, 3, 30
+  union all select 39, 'less', 1, 3, 0
+  union all select 40, 'less', 3, 1, 0
+  union all select 41, 'moments', 1, 4, 30
+  union all select 42, 'less', 1, 4, 0
+  union all select 43, 'less', 4, 1, 0
+  union all select 44, 'moments', 2, 3, 30
+  union all select 45, 'less', 2, 3, 0
+  union all select 46, 'less', 3, 2, 0
+  union all select 47, 'moments', 2, 4, 30
+  union all select 48, 'less', 2, 4, 0
+  union all select 49, 'less', 4, 2, 0
+  union all select 50, 'moments', 3, 4, 30
+  union all select 51, 'less', 3, 4, 0
+  union all select 52, 'less', 4, 3, 0
+),
+
+v1_figures as (
+  select
+    version, batch, group_key, slice_column, slice_value, kind, attribute_number, other_attribute_number,
+    case when figure = 1 and slice_column is null and group_key = 'all' then batch_checksum end as checksum,
+    case figure
+      when 1 then rows_1
+      when 2 then rows_2
+      when 3 then rows_3
+      when 4 then rows_4
+      when 5 then rows_5
+      when 6 then rows_6
+      when 7 then rows_7
+      when 8 then rows_8
+      when 9 then rows_9
+      when 10 then rows_10
+      when 11 then rows_11
+      when 12 then rows_12
+      when 13 then rows_13
+      when 14 then rows_14
+      when 15 then rows_15
+      when 16 then rows_16
+      when 17 then rows_17
+      when 18 then rows_18
+      when 19 then rows_19
+      when 20 then rows_20
+      when 21 then rows_21
+      when 22 then rows_22
+      when 23 then rows_23
+      when 24 then rows_24
+      when 25 then rows_25
+      when 26 then rows_26
+      when 27 then rows_27
+      when 28 then rows_28
+      when 29 then rows_29
+      when 30 then rows_30
+      when 31 then rows_31
+      when 32 then rows_32
+      when 33 then rows_33
+      when 34 then rows_34
+      when 35 then rows_35
+      when 36 then rows_36
+      when 37 then rows_37
+      when 38 then rows_38
+      when 39 then rows_39
+      when 40 then rows_40
+      when 41 then rows_41
+      when 42 then rows_42
+      when 43 then rows_43
+      when 44 then rows_44
+      when 45 then rows_45
+      when 46 then rows_46
+      when 47 then rows_47
+      when 48 then rows_48
+      when 49 then rows_49
+      when 50 then rows_50
+      when 51 then rows_51
+      when 52 then rows_52
+    end as row_count,
+    case figure
+      when 1 then distinct_1
+      when 2 then distinct_2
+      when 3 then distinct_3
+      when 4 then distinct_4
+      when 5 then distinct_5
+      when 6 then distinct_6
+      when 7 then distinct_7
+      when 8 then distinct_8
+      when 9 then distinct_9
+      when 10 then distinct_10
+      when 11 then distinct_11
+      when 12 then distinct_12
+      when 13 then distinct_13
+      when 14 then distinct_14
+      when 15 then distinct_15
+      when 16 then distinct_16
+      when 17 then distinct_17
+      when 18 then distinct_18
+      when 19 then distinct_19
+      when 20 then distinct_20
+      when 21 then distinct_21
+      when 22 then distinct_22
+      when 23 then distinct_23
+      when 24 then distinct_24
+      when 25 then distinct_25
+      when 26 then distinct_26
+      when 27 then distinct_27
+      when 28 then distinct_28
+      when 29 then distinct_29
+      when 30 then distinct_30
+      when 31 then distinct_31
+      when 32 then distinct_32
+      when 33 then distinct_33
+      when 34 then distinct_34
+      when 35 then distinct_35
+      when 36 then distinct_36
+      when 37 then distinct_37
+      when 38 then distinct_38
+      when 39 then distinct_39
+      when 40 then distinct_40
+      when 41 then distinct_41
+      when 42 then distinct_42
+      when 43 then distinct_43
+      when 44 then distinct_44
+      when 45 then distinct_45
+      when 46 then distinct_46
+      when 47 then distinct_47
+      when 48 then distinct_48
+      when 49 then distinct_49
+      when 50 then distinct_50
+      when 51 then distinct_51
+      when 52 then distinct_52
+    end as distinct_rows,
+    case figure
+      when 1 then cast(null as double)
+      when 31 then sum_1
+      when 32 then sum_2
+      when 33 then sum_3
+      when 34 then sum_4
+      when 35 then sum_1_2
+      when 38 then sum_1_3
+      when 41 then sum_1_4
+      when 44 then sum_2_3
+      when 47 then sum_2_4
+      when 50 then sum_3_4
+    end as score_sum,
+    case figure
+      when 1 then cast(null as double)
+      when 31 then squares_1
+      when 32 then squares_2
+      when 33 then squares_3
+      when 34 then squares_4
+      when 35 then squares_1_2
+      when 38 then squares_1_3
+      when 41 then squares_1_4
+      when 44 then squares_2_3
+      when 47 then squares_2_4
+      when 50 then squares_3_4
+    end as score_squares,
+    case figure
+      when 1 then cast(null as double)
+      when 31 then min_1
+      when 32 then min_2
+      when 33 then min_3
+      when 34 then min_4
+      when 35 then min_1_2
+      when 38 then min_1_3
+      when 41 then min_1_4
+      when 44 then min_2_3
+      when 47 then min_2_4
+      when 50 then min_3_4
+    end as score_min,
+    case figure
+      when 1 then cast(null as double)
+      when 31 then max_1
+      when 32 then max_2
+      when 33 then max_3
+      when 34 then max_4
+      when 35 then max_1_2
+      when 38 then max_1_3
+      when 41 then max_1_4
+      when 44 then max_2_3
+      when 47 then max_2_4
+      when 50 then max_3_4
+    end as score_max
+  from v1_ranked
+  cross join v1_listing
+  where size_rank <= most_slices
+),
+
+v1 as (
+  select
+    cast(version as integer) as version,
+    cast(batch as timestamp) as batch,
+    cast(group_key as varchar) as group_key,
+    cast(kind as varchar) as kind,
+    cast(null as varchar) as slice_column,
+    cast(null as varchar) as slice_value,
+    cast(marker as varchar) as marker,
+    cast(attribute_number as integer) as attribute_number,
+    cast(band as integer) as band,
+    cast(other_attribute_number as integer) as other_attribute_number,
+    cast(other_band as integer) as other_band,
+    cast(row_count as bigint) as row_count,
+    cast(distinct_rows as bigint) as distinct_rows,
+    cast(null as bigint) as checksum,
+    cast(null as double) as score_sum,
+    cast(null as double) as score_squares,
+    cast(null as double) as score_min,
+    cast(null as double) as score_max
+  from v1_regions
+  where marker is null or size_rank <= 1200
+  union all
+  select
+    cast(version as integer) as version,
+    cast(batch as timestamp) as batch,
+    cast(group_key as varchar) as group_key,
+    cast(kind as varchar) as kind,
+    cast(slice_column as varchar) as slice_column,
+    cast(slice_value as varchar) as slice_value,
+    cast(null as varchar) as marker,
+    cast(attribute_number as integer) as attribute_number,
+    cast(null as integer) as band,
+    cast(other_attribute_number as integer) as other_attribute_number,
+    cast(null as integer) as other_band,
+    cast(row_count as bigint) as row_count,
+    cast(distinct_rows as bigint) as distinct_rows,
+    cast(checksum as bigint) as checksum,
+    cast(score_sum as double) as score_sum,
+    cast(score_squares as double) as score_squares,
+    cast(score_min as double) as score_min,
+    cast(score_max as double) as score_max
+  from v1_figures
+  where row_count > 0
+),
+
+v1_recorded as (
+  select batch, row_count, checksum, row_number() over (partition by batch order by revision desc) as recency
+  from "warehouse"."main"."flights_counts"
+  where build_id = 'c8672975-1-1'
+    and kind = 'batch' and group_key = 'all' and slice_column is null
+    and batch >= cast('2013-01-07 00:00:00' as timestamp)
+    and batch < cast('2013-01-16 00:00:00' as timestamp)
+),
+
+v1_both as (
+  select *, 1 as is_fresh, checksum as fresh_checksum, cast(null as bigint) as old_checksum
+  from v1
+  union all
+  select
+    cast(1 as integer) as version,
+    cast(batch as timestamp) as batch,
+    cast('all' as varchar) as group_key,
+    cast('batch' as varchar) as kind,
+    cast(null as varchar) as slice_column,
+    cast(null as varchar) as slice_value,
+    cast(null as varchar) as marker,
+    cast(null as integer) as attribute_number,
+    cast(null as integer) as band,
+    cast(null as integer) as other_attribute_number,
+    cast(null as integer) as other_band,
+    cast(0 as bigint) as row_count,
+    cast(0 as bigint) as distinct_rows,
+    cast(null as bigint) as checksum,
+    cast(null as double) as score_sum,
+    cast(null as double) as score_squares,
+    cast(null as double) as score_min,
+    cast(null as double) as score_max,
+    0, null, checksum
+  from v1_recorded
+  where recency = 1 and row_count > 0
+),
+
+v1_matched as (
+  select
+    *,
+    max(is_fresh) over (partition by batch) as has_rows,
+    case
+      when max(fresh_checksum) over (partition by batch) = max(old_checksum) over (partition by batch) then 0
+      else 1
+    end as is_changed
+  from v1_both
+),
+
+v1_compared as (
+  select * from v1_matched where is_fresh = has_rows
+),
+
+source_size as (
+  select all_rows - later_rows as row_count
+  from (select count(*) as all_rows from (select * from "warehouse"."main"."departures") as source) as whole
+  cross join (select count(*) as later_rows from (
+    select * from "warehouse"."main"."departures"
+    where "flight_date" >= date '2013-01-16'
+  ) as source) as later
+),
+
+candidates as (
+  select
+    version, batch, group_key, kind, slice_column, slice_value, marker, attribute_number, band,
+    other_attribute_number, other_band, row_count, distinct_rows, checksum, score_sum, score_squares, score_min,
+    score_max,
+    'c8672975-1-1' as build_id,
+    cast(null as timestamp) as counted_from,
+    cast(null as timestamp) as complete_until,
+    is_changed
+  from v1_compared
+  union all
+  select
+    cast(1 as integer) as version,
+    cast(null as timestamp) as batch,
+    cast('all' as varchar) as group_key,
+    cast('build' as varchar) as kind,
+    cast(null as varchar) as slice_column,
+    cast(null as varchar) as slice_value,
+    cast(null as varchar) as marker,
+    cast(null as integer) as attribute_number,
+    cast(null as integer) as band,
+    cast(null as integer) as other_attribute_number,
+    cast(null as integer) as other_band,
+    cast(row_count as bigint) as row_count,
+    cast(null as bigint) as distinct_rows,
+    cast(null as bigint) as checksum,
+    cast(null as double) as score_sum,
+    cast(null as double) as score_squares,
+    cast(null as double) as score_min,
+    cast(null as double) as score_max,
+    'c8672975-1-1',
+    cast('2012-08-21 00:00:00' as timestamp),
+    cast('2013-01-16 00:00:00' as timestamp),
+    1
+  from source_size
+),
+
+-- A run that finds nothing new adds nothing.
+flagged as (
+  select *, 1 as has_news
+  from candidates
 )
 
-select
-  cast(version as integer) as version, batch, cast(group_key as varchar) as group_key,
-  cast(case when marker is not null then 'cluster' when band is not null then 'pair' else 'batch' end as varchar) as kind,
-  cast(marker as varchar) as marker,
-  cast(attribute_number as integer) as attribute_number, cast(band as integer) as band, cast(other_attribute_number as integer) as other_attribute_number, 
-  cast(other_band_rows as varchar) as other_band_rows, cast(fenced_rows as varchar) as fenced_rows,
-  cast(row_count as bigint) as row_count, cast(null as timestamp) as complete_until,
-  cast('2bb3b65f' as varchar) as build_id
-from packed
-where marker is null or size_rank <= 1200
--- How far this build looked: a later batch with no rows has not been counted, and is not known to be empty.
-union all
-select 1, null, 'all', 'build', null, null, null, null, null, null, null,
-  cast('2013-01-16 00:00:00' as timestamp), '2bb3b65f'
+select *, 2 as revision
+from flagged
+where has_news = 1 and (is_changed = 1 or kind = 'build')

@@ -18,7 +18,7 @@ quantiles_for_2_bins as (
 
 value_counts_1 as (
   select
-    case when source."distance" is not null then source."distance" end as low,
+    source."distance" as low,
     count(*) as row_count
   from (select * from "warehouse"."main"."departures") as source
   group by 1
@@ -64,7 +64,7 @@ neighbours_1 as (
 group_value_counts_1 as (
   select
     cast(source."origin" as varchar) as group_1,
-    case when source."distance" is not null then source."distance" end as low,
+    source."distance" as low,
     count(*) as row_count
   from (select * from "warehouse"."main"."departures") as source
   group by 1, 2
@@ -111,7 +111,7 @@ group_neighbours_1 as (
 
 value_counts_2 as (
   select
-    case when source."air_time" is not null then source."air_time" end as low,
+    source."air_time" as low,
     count(*) as row_count
   from (select * from "warehouse"."main"."departures") as source
   group by 1
@@ -157,7 +157,7 @@ neighbours_2 as (
 group_value_counts_2 as (
   select
     cast(source."origin" as varchar) as group_1,
-    case when source."air_time" is not null then source."air_time" end as low,
+    source."air_time" as low,
     count(*) as row_count
   from (select * from "warehouse"."main"."departures") as source
   group by 1, 2
