@@ -19,7 +19,9 @@
   {%- set as_of = quartiles._timestamp(quartiles._as_of()) -%}
 
 with last_run as (
-  select coalesce(max(version), 0) as last_version, coalesce(max(batch), {{ as_of }}) as last_batch
+  select
+    coalesce(max(version), 0) as last_version,
+    coalesce(max(batch), {{ as_of }}) as last_batch
   from {{ this }}
 ),
 
@@ -38,7 +40,8 @@ tagged as (
 
 select * from new_moves
 union all
-{{ quartiles._version_mark(version.number) }} where is_new_version
+{{ quartiles._version_mark(version.number) }}
+where is_new_version
 {%- endmacro %}
 
 {% macro _moves_table() %}

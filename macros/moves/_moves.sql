@@ -12,7 +12,9 @@
     {{ segment }} as {{ prefix }}segment
   {%- endfor %}
   from {{ quartiles._source(definition) }}
-  {{ joins | select | join('\n  ') }}
+  {%- for join in joins if join %}
+  {{ join }}
+  {%- endfor %}
 {%- endmacro %}
 
 {# The steps from `this_run` and `tagged` to `new_moves`: what differs from each entity's last row in `history`. #}
@@ -24,7 +26,8 @@ numbered as (
 ),
 
 known as (
-  select entity_key, move_number, marker, segment from numbered where recency = 1
+  select entity_key, move_number, marker, segment from numbered
+  where recency = 1
 ),
 
 compared as (
@@ -46,7 +49,7 @@ compared as (
     tagged.{{ name }}{{ ',' if loop.first }}
   {%- endfor %}
   from tagged
-  full join known on known.entity_key = tagged.entity_key
+  full join known on tagged.entity_key = known.entity_key
   cross join this_run
 ),
 
@@ -85,7 +88,8 @@ new_moves as (
 
 {# The row with no key that marks a version's first build. #}
 {% macro _version_mark(version) -%}
-select null, 0, batch, {{ version }}, 'version', null, null, null, null from this_run
+select null, 0, batch, {{ version }}, 'version', null, null, null, null
+from this_run
 {%- endmacro %}
 
 {% macro _check_key(definition) %}
