@@ -12,6 +12,7 @@ from quartiles.warehouse.frames import ALL_GROUPS, grid_from_frame, record_from_
 from quartiles.warehouse.local import LocalWarehouse, Relation, connect
 
 TIME = "t"
+Batches = Mapping[datetime, pd.DataFrame] | Sequence[tuple[datetime, pd.DataFrame]]
 
 
 class Summarizer:
@@ -43,15 +44,15 @@ class Summarizer:
         self._load(frames)
         return self.warehouse.query_by_column(self._query)
 
-    def record(
-        self,
-        batches: Mapping[datetime, pd.DataFrame] | Sequence[tuple[datetime, pd.DataFrame]],
-        group: str = ALL_GROUPS,
-    ) -> Record:
+    def record(self, batches: Batches) -> Record:
+        """The record of all rows together."""
+        return self.records(batches)[ALL_GROUPS]
+
+    def records(self, batches: Batches) -> dict[str, Record]:
+        """By group."""
         starts, frames = zip(*(batches.items() if isinstance(batches, Mapping) else batches), strict=True)
-        rows = self.rows(frames)
-        entries = [(start, self.grid.version) for start in starts]
-        return record_from_frame(self.grid, rows[rows["group_key"] == group], entries)
+        rows, entries = self.rows(frames), [(start, self.grid.version) for start in starts]
+        return {str(key): record_from_frame(self.grid, own, entries) for key, own in rows.groupby("group_key")}
 
     def _load(self, frames: Sequence[pd.DataFrame]) -> None:
         entries = np.arange(len(frames)).repeat([len(frame) for frame in frames])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -54,10 +54,10 @@ def flights(slices: Sequence[str] = ()) -> Table:
     rows = pd.read_csv(flights_file())
     columns = ["dep_delay", "arr_delay", "air_time", "distance", "sched_dep_time"]
     rows = rows.dropna(subset=columns).assign(**{TIME: pd.to_datetime(rows[["year", "month", "day"]])})
+    joins = [("air_time", 0.02), ("air_time", 0.05), ("arr_delay", 0.1)]
     tried = [
-        *(faults.bad_join("air_time").of(share) for share in (0.02, 0.05)),
-        faults.bad_join("arr_delay").of(0.1),
-        faults.unit_bug("distance", 1.609).of(0.1),
+        *(replace(faults.bad_join(name), name=f"Bad join on `{name}`").of(share) for name, share in joins),
+        replace(faults.unit_bug("distance", 1.609), name="`distance` x1.609").of(0.1),
     ]
     storms = dict.fromkeys(["2013-02-08", "2013-02-09", "2013-03-08"], "storm")
     rows = rows[[TIME, *columns, *slices]].astype(dict.fromkeys(columns, float))

@@ -46,7 +46,7 @@ class Trials:
         record, random = summarizer.record(table.batches), np.random.default_rng(seed)
         cases = [
             (entry, fault, fault.apply(frames[entry], random))
-            for entry in _chosen(table, batches, seed)
+            for entry in chosen_entries(table, batches, seed)
             for fault in table.faults
         ]
         recounts = summarizer.record([(starts[entry], rows) for entry, _, rows in cases]).with_slices(record.slices)
@@ -102,7 +102,7 @@ class _Broken:
         return self.monitor.retest(finding, entry, self.batch)
 
 
-def _chosen(table: Table, batches: int, seed: int) -> Sequence[int]:
+def chosen_entries(table: Table, batches: int, seed: int) -> Sequence[int]:
     """Evenly spread batches after the warm-up. Each seed takes others."""
     wheres = [fault.where for fault in table.faults if fault.where][:1]
     fitting = [

@@ -51,7 +51,7 @@ class Monitor:
         """
         recount = recount and recount.with_slices(self.record.slices)
         still_open = [incident.finding for incident in incidents if incident.ended is None]
-        found = self._causes(entry, incidents, recount, [own for own in still_open if own.topics])
+        found = self._causes(entry, incidents, recount)
         is_calm = not any(own.topics and own.kind != "volume" for own in (*found, *still_open))
         if is_calm and not found and self.history.learned(has_been_quiet)[entry]:
             batch = self._batch(entry, recount)
@@ -119,19 +119,18 @@ class Monitor:
     def _batch(self, entry: int, recount: Record | None) -> Batches:
         return Batches(recount or self.record.take([entry]), np.array([entry]), self.history)
 
-    def _causes(
-        self, entry: int, incidents: Sequence[Incident], recount: Record | None, still_open: Sequence[Finding]
-    ) -> list[Finding]:
+    def _causes(self, entry: int, incidents: Sequence[Incident], recount: Record | None) -> list[Finding]:
         scorer = self._scorer
         scores = scorer.score(entry, incidents, recount)
         if scores.scores.max() < 1:
             return []
+        known = [own.finding for own in incidents if own.finding.topics and scorer.span(own).end > entry]
         usual = self.record.take(scorer.ordinary_entries(entry))
         related = related_attributes(usual, self.constants)
         describer, found = Describer(self._batch(entry, recount), usual, related, scorer, scores), []
         for cause in causes(scorer.figures, scores, related):
             finding = describer.finding(cause)
-            if not any(is_explained(cause, finding.where, opening, self.constants) for opening in still_open):
+            if not any(is_explained(cause, finding.where, opening, self.constants) for opening in known):
                 found.append(finding)
         return found
 

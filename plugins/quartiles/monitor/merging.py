@@ -94,8 +94,10 @@ def is_explained(cause: Sequence[Signal], where: Slice | None, opening: Finding,
     if lead.topics == {"size"}:
         is_whole = not opening.where and lead.figure.measure == "rows"
         return bool({"size", "repeats"} & {*opening.topics}) and (is_whole or where == opening.where)
+    # A fault makes related figures restless, so they must be further off than it was itself.
+    limit = constants.aftershock * (1 if lead.is_plain else max(opening.score, 1))
     is_related = bool((lead.topics if lead.is_plain else lead.reach) & {*opening.topics})
-    return is_related and max(signal.score for signal in cause) < constants.aftershock
+    return is_related and max(signal.score for signal in cause) < limit
 
 
 def _signal(figure: Figure, place: int, score: float, related: Related) -> Signal:

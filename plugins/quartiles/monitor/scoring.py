@@ -148,10 +148,10 @@ class Scorer:
 
     def _learn(self, entry: int, incidents: Sequence[Incident]) -> None:
         """Bring the errors and losses up to `entry`, and forget those that other incidents gave."""
-        spans = frozenset(self._span(incident) for incident in incidents if incident.finding.topics)
+        spans = frozenset(self.span(incident) for incident in incidents if incident.finding.topics)
         if changed := spans ^ self.spans:
-            starts = [(span.start, span.topics) for span in changed]
-            first = min(s.end if starts.count((s.start, s.topics)) > 1 else s.start for s in changed)
+            # An incident that has ended before the record no longer matters.
+            first = min((span.start for span in changed if span.end > 0), default=entry)
             self.stored[self.stored >= first] = -1
             self.spans, self._latest = spans, (-1, np.zeros(0))
             self.summed = self.summed if self.summed <= first else -1
@@ -167,13 +167,13 @@ class Scorer:
             self._add_losses(window[-1:], 1)
         self.summed = entry
 
-    def _span(self, incident: Incident) -> Span:
+    def span(self, incident: Incident) -> Span:
         batches = self.history.record.batches
         start = bisect_left(batches, incident.opened) if incident.opened >= batches[0] else -len(batches)
         is_resolved = incident.ended is not None and not incident.is_accepted
         end = bisect_left(batches, incident.ended) if incident.ended else len(batches)
         if incident.is_accepted:
-            end = max(end, start + self.times.settling + 1)
+            end = max(end, start + 2 * self.times.settling)
         return Span(start, end, incident.finding.topics, is_resolved)
 
     def _store(self, entry: int) -> None:
@@ -183,7 +183,7 @@ class Scorer:
         self.expected[slot], self.errors[slot] = expected, np.where(is_known, errors, np.nan)
         self.stored[slot], self.is_disturbed[slot] = entry, False
         for span in self.spans:
-            if span.start <= entry < min(span.end, span.start + self.times.settling):
+            if span.start <= entry < (span.end if span.is_resolved else span.start + self.times.settling):
                 self.is_disturbed[slot] |= self._disturbed(span, entry) & ~self.figures.is_extreme
 
     def _disturbed(self, span: Span, entry: int) -> Mask | bool:
@@ -277,7 +277,7 @@ class Past:
         echoes = [np.zeros(len(signs))]
         for span in scorer.spans:
             if span.start < self.entry < span.end:
-                shown = at(np.arange(max(span.start, self.entry - scorer.times.settling), self.entry)).max(axis=0)
+                shown = np.abs(self.errors[max(span.start - first, 0) :][-scorer.times.settling :]).max(axis=0)
                 echoes.append(shown * (shown > SCREEN * dispersion))
         # A rhythm showed at the last two such places in the calendar, and not between them.
         weekly = [self.entry - cycle * np.array([1, 2]) for cycle in scorer.times.cycles]
