@@ -45,7 +45,10 @@ NOISE_COST = 3
 def show(title: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n{title}\n\n| {' | '.join(head)} |\n{'|---' * len(head)}|")
     for row in rows:
-        print(f"| {' | '.join(f'{100 * cell:.1f}' if isinstance(cell, float) else str(cell) for cell in row)} |", flush=True)
+        print(
+            f"| {' | '.join(f'{100 * cell:.1f}' if isinstance(cell, float) else str(cell) for cell in row)} |",
+            flush=True,
+        )
 
 
 @cache
@@ -78,7 +81,9 @@ def protocol(options: argparse.Namespace) -> None:
     caught = broken[broken["caught"]]
     named = [[dict([own.where]) for own in found if own.where] for found in caught["opened"]]
     cases = list(zip(caught["where"], named, strict=True))
-    print(f"\nThe right slice is named for {np.mean([own in found for own, found in cases if own]):.1%} of slice faults.")
+    print(
+        f"\nThe right slice is named for {np.mean([own in found for own, found in cases if own]):.1%} of slice faults."
+    )
     print(f"A slice is named for {np.mean([bool(found) for own, found in cases if not own]):.1%} of the other faults.")
     print(f"{np.mean(caught['opened'].map(len) == 1):.1%} of caught faults open exactly one alert.")
 
@@ -119,7 +124,9 @@ def others(options: argparse.Namespace) -> None:
 def groups(options: argparse.Namespace) -> None:
     table = tables.retail(options.data)
     fitted = pd.concat(list(table.batches.values())[: table.warm_up])
-    records = Summarizer(fitted, table.attributes, group_by="Country", monitor={"by_group": True}).records(table.batches)
+    records = Summarizer(fitted, table.attributes, group_by="Country", monitor={"by_group": True}).records(
+        table.batches
+    )
     histories = {group: History.of(record, table.warm_up) for group, record in records.items()}
     verdicts = judge(histories.pop("all"), Policy("day", by_group=True), groups=histories)
     noise = np.mean([any(a.status == "opened" and a.severity != "info" for a in v.alerts) for v in verdicts])

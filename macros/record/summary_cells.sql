@@ -75,7 +75,9 @@
     {%- for term in quartiles._summary_terms(definition) %}
       {%- set score, suffix = '(score_' ~ term | join(' - score_') ~ ')', term | join('_') %}
     sum{{ score }} as sum_{{ suffix }}, sum({{ score }} * {{ score }}) as squares_{{ suffix }},
+      {%- if not term[1:] %}
     min{{ score }} as min_{{ suffix }}, max{{ score }} as max_{{ suffix }},
+      {%- endif %}
     {%- endfor %}
     mod(sum(mod(code * code, {{ prime }}) * copies), {{ prime }}) as checksum,
     sum(case when copies > 1 then copies else 0 end) as repeated_rows,

@@ -34,7 +34,7 @@
       {%- else %}
     sum({{ figure.columns[0] }}) as rows_{{ loop.index }}, sum({{ figure.columns[1] }}) as distinct_{{ loop.index }}
       {%- endif %}
-      {%- for moment in ['sum', 'squares', 'min', 'max'] if figure.kind == 'moments' %},
+      {%- for moment in figure.get('moments', []) %},
         {%- set column = moment ~ '_' ~ figure.numbers | join('_') %}
     {{ moment | replace('squares', 'sum') }}({{ column }}) as {{ column }}
       {%- endfor %}
@@ -81,7 +81,7 @@
     case figure
       when 1 then cast(null as {{ sql.double }})
       {%- for figure in figures %}
-        {%- if figure.kind == 'moments' %}
+        {%- if moment in figure.get('moments', []) %}
       when {{ loop.index }} then {{ moment }}_{{ figure.numbers | join('_') }}
         {%- endif %}
       {%- endfor %}
@@ -112,7 +112,8 @@
   {%- endfor -%}
   {%- for term in quartiles._summary_terms(definition) -%}
     {%- set sign = 'sign_' ~ term | join('_') -%}
-    {%- do figures.append({'kind': 'moments', 'numbers': term, 'test': sign ~ ' is not null'}) -%}
+    {%- set moments = ['sum', 'squares'] + ([] if term[1:] else ['min', 'max']) -%}
+    {%- do figures.append({'kind': 'moments', 'numbers': term, 'test': sign ~ ' is not null', 'moments': moments}) -%}
     {%- if term[1:] -%}
       {%- do figures.append({'kind': 'less', 'numbers': term, 'test': sign ~ ' < 0'}) -%}
       {%- do figures.append({'kind': 'less', 'numbers': term[::-1], 'test': sign ~ ' > 0'}) -%}

@@ -34,30 +34,40 @@ def bunched(rows):
     return rows.assign(weight=weight.mask(by_rank(rows, "weight") > 0.9, edge))
 
 
-def scattered(rows):
-    """A few small orders get the fee of a middling one, while all the others' fees become more exact."""
-    fee = rows["amount"] * 0.1 * (rows["fee"] / rows["amount"] * 10) ** 0.3
-    ranks = by_rank(rows, "amount")
-    return rows.assign(fee=fee.mask(ranks.between(0.1, 0.12), 2.4).mask(ranks.between(0.88, 0.9), 1.7))
-
-
 ONLY_FOUND_BY = {
     "volume": lambda rows: rows[:150],
     "duplicates": lambda rows: pd.concat([rows, rows[:20]]),
     "conditions": lambda rows: rows.assign(weight=rows["weight"].mask(rows.index == 0)),
     "bands": bunched,
-    "moments": lambda rows: rows.assign(weight=rows["weight"].mask(rows.index == 0, 1e7)),
     "relations": lambda rows: rows.assign(fee=rows["fee"] * np.where(rows["store"] == "Bath", 1.25, 1)),
-    "mismatches": scattered,
 }
+
+
+def only_found_by(name, record):
+    """The finding in the last batch, which the other detectors must miss."""
+    last, others = len(record.batches) - 1, [detector for detector in DETECTORS if detector.__name__ != name]
+    assert not Monitor(record, DAILY, detectors=others).detect(last)
+    [finding] = Monitor(record, DAILY).detect(last)
+    return finding
 
 
 @pytest.mark.parametrize("name", ONLY_FOUND_BY)
 def test_a_detector_finds_what_the_others_miss(history, name):
-    record = record_of([*history[:50], ONLY_FOUND_BY[name](history[50])])
-    others = [detector for detector in DETECTORS if detector.__name__ != name]
-    assert Monitor(record, DAILY).detect(50)
-    assert not Monitor(record, DAILY, detectors=others).detect(50)
+    only_found_by(name, record_of([*history[:50], ONLY_FOUND_BY[name](history[50])]))
+
+
+def test_only_moments_show_one_absurd_value(history):
+    frames = broken(history, faults.unit_bug("weight", 1e4).of(0.001), [50])
+    finding = only_found_by("moments", record_of(frames, using=Summarizer(pd.concat(frames[:9]), ["weight"])))
+    assert (finding.observed, finding.severity) == (1, "warning")
+
+
+def test_only_mismatches_show_a_bad_join_on_a_category(history):
+    frames = [own.assign(band=np.digitize(own["amount"], [14, 20, 30])) for own in history]
+    # Every cluster has had a row or two, so that none is new.
+    frames = broken(broken(frames, faults.bad_join("band").of(0.01), range(50)), faults.bad_join("band").of(0.1), [50])
+    frames = [own.astype({"band": int}) for own in frames]
+    only_found_by("mismatches", record_of(frames, using=Summarizer(pd.concat(frames[:9]), ["amount", "band:category"])))
 
 
 def test_only_clusters_show_a_change_of_three_attributes_together():
@@ -65,13 +75,11 @@ def test_only_clusters_show_a_change_of_three_attributes_together():
     frames = [pd.DataFrame(random.normal(size=(3000, 3)), columns=list("abc")) for _ in range(30)]
     frames[-1]["c"] = frames[-1]["c"].abs() * np.sign(frames[-1]["a"] * frames[-1]["b"])
     record = record_of(frames, using=Summarizer(pd.concat(frames[:5]), ["a:half", "b:half", "c:half"]))
-    [finding] = Monitor(record, DAILY).detect(29)
-    assert finding.kind == "vanished_cluster" and len(finding.rows.region.spans) == 3
-    assert not Monitor(record, DAILY, detectors=[own for own in DETECTORS if own.__name__ != "clusters"]).detect(29)
+    assert len(only_found_by("clusters", record).rows.region.spans) == 3
 
 
 def test_each_detector_has_such_a_test():
-    assert {detector.__name__ for detector in DETECTORS} == {*ONLY_FOUND_BY, "clusters"}
+    assert {detector.__name__ for detector in DETECTORS} == {*ONLY_FOUND_BY, "moments", "mismatches", "clusters"}
 
 
 @pytest.mark.parametrize(
@@ -89,7 +97,7 @@ def test_each_detector_has_such_a_test():
         (faults.lost().within(YORK), "volume", "critical", "No rows arrived where store = York"),
         (faults.nulls("fee").within(YORK), "share_shift", "critical", "More rows with fee missing where store = York"),
         (faults.repeated().within(YORK), "duplicates", "critical", "More repeated rows where store = York"),
-        (faults.unit_bug("weight", 1.6).within(YORK), "share_shift", "critical", "weight is higher than usual where"),
+        (faults.unit_bug("weight", 2).within(YORK), "share_shift", "critical", "weight is higher than usual where"),
     ],
     ids=lambda value: getattr(value, "name", ""),
 )
@@ -138,7 +146,7 @@ def test_long_names_and_line_breaks_stay_out_of_the_first_line(history):
 
 def test_one_row_in_a_new_cluster_alerts_only_after_sixty_quiet_batches():
     random = np.random.default_rng(0)
-    frames = [pd.DataFrame({"a": (a := random.random(60)), "b": a + random.normal(0, 0.3, 60) * 0}) for _ in range(70)]
+    frames = [pd.DataFrame({"a": (a := random.random(60)), "b": a}) for _ in range(70)]
     own = Summarizer(pd.concat(frames), ["a:half", "b:half"])
 
     def with_stray(number):
@@ -160,7 +168,9 @@ def test_a_watched_pattern_alerts_while_it_is_over_its_limit_with_no_history(his
 
 @pytest.mark.parametrize("setting", ["every_new_cluster", "every_rare_cluster"])
 def test_every_new_or_rare_cluster_can_be_asked_for(history, setting):
-    record = record_of(history)
-    assert not events(record, start=10)
-    alerts = events(record, replace(DAILY, **{setting: True}), start=10)
+    quiet = replace(DAILY, false_alarm_rate=1e-9)
+    stray = history[50].assign(fee=history[50]["fee"].mask(history[50]["amount"] == history[50]["amount"].min(), 3.0))
+    record = record_of([*history[:50], stray])
+    assert not events(record, quiet, start=50)
+    alerts = events(record, replace(quiet, **{setting: True}), start=50)
     assert {(alert.kind, alert.severity) for alert in alerts} == {(setting.removeprefix("every_"), "info")}

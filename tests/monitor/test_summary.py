@@ -50,7 +50,7 @@ def test_every_count_is_that_of_pandas(untidy, distinct):
     assert counted(condition="less", attributes=("amount", "fee")) == (amount < rows["fee"]).sum()
     assert counted(condition="less", attributes=("fee", "amount")) == (amount > rows["fee"]).sum()
     assert counted(condition="repeated") == (35 if distinct else 38)
-    region = Region((("amount", (1, 2, 3)), ("fee", tuple(range(1, 10)))))
+    region = Region((("amount", (1, 2, 3)), ("fee", tuple(range(1, 9)))))
     assert counted(region=region) == (amount <= edges[2]).sum()
     assert record.markers["distinct_rows" if distinct else "rows"].sum() == len(rows)
 

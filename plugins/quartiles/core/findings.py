@@ -1,6 +1,6 @@
 """What the monitor finds in a batch. A finding holds all that is needed to test it again, and is stored as JSON."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -48,11 +48,6 @@ class Figure:
 
     measure: str
     rows: Selection = Selection()
-
-    @property
-    def of_batch(self) -> "Figure":
-        """The same figure of the whole batch."""
-        return replace(self, rows=replace(self.rows, where=None))
 
     @property
     def needs_version(self) -> bool:

@@ -43,6 +43,11 @@ class Attribute:
     def is_category(self) -> bool:
         return self.tokens[0] == "C0"
 
+    @property
+    def is_signed(self) -> bool:
+        """Whether negative values were common at the fit. The fences lie evenly about the outer tail cuts."""
+        return 3 * self.fences[0] + 2 * self.fences[1] < -self.spread / 10
+
     @cached_property
     def band_tokens(self) -> tuple[str, ...]:
         """The token that a marker shows for each band."""

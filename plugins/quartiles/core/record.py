@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 
 #: What a value can be. `low` and `high` are the fit's outer sixteenths, and `far_` is beyond a fence.
 CONDITIONS = ("missing", "zero", "negative", "low", "high", "far_below", "far_above")
-#: What is kept of the scores of a batch's distinct rows.
+#: What is kept of the scores of a batch's distinct rows. A difference of two scores has no extremes.
 MOMENTS = ("distinct_rows", "score_sum", "score_squares", "score_min", "score_max")
 #: A batch lists this many of its clusters, and of each slice column's values. The largest slices have moments too.
 LISTED_CLUSTERS, LISTED_SLICES, MEASURED_SLICES = 1200, 100, 30
@@ -139,7 +139,9 @@ class Record:
         scopes = [0, *(places.get(wanted, -1) for wanted in slices)]
 
         def chosen(values: NDArray) -> NDArray:
-            return np.concatenate([values, np.zeros_like(values[:, :1])], axis=1)[:, scopes]
+            found = values.take(scopes, axis=1)
+            found[:, np.array(scopes) < 0] = 0
+            return found
 
         every, distinct = (
             replace(

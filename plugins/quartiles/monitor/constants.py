@@ -108,6 +108,8 @@ class Constants:
     #: Or if its values are this many standard deviations off, and this many times as far as any other slice's.
     slice_deviations: float = 3.5
     slice_lead: float = 1.7
+    #: A slice of fewer rows is not named for a few stray ones.
+    slice_rows: int = 12
 
     # Alerts.
     #: An alert goes on while its figure is off by this many standard deviations and this share of the first change.

@@ -33,15 +33,19 @@ class Describer:
 
     def finding(self, cause: Sequence[Signal]) -> Finding:
         record, constants = self.batch.record, self.batch.constants
+        cause = [self._widened(cause[0]), *cause[1:]]
         where, remark = self._where(cause)
         lead = self._lead(cause, where)
         rows, expectation = self._rows(lead, where)
         observed, expected = int(selected_rows(record, rows)[0]), expected_rows(self.batch, rows, expectation)
         is_whole_slice = bool(expectation.names and rows.where and not rows.condition)
         misplaced = observed if is_whole_slice else abs(observed - expected)
-        topics = tuple(sorted({topic for signal in cause for topic in signal.topics} or lead.reach))
+        leaders = [signal for signal in cause if not signal.is_follower] or cause
+        named = {topic for signal in leaders for topic in signal.topics}
+        topics = tuple(sorted(named or {f"values:{name}" for name in record.grid.names}))
         others = sorted(
-            {name for s in cause if s.clarity < 9 for name in attributes(s.figure)} - {*attributes(lead.figure)}
+            {name for s in cause if s.is_plain or s.figure.measure == "mean" for name in attributes(s.figure)}
+            - {*attributes(lead.figure)}
         )
         kind, score = self._kind(lead.figure, rows, observed, expected), max(signal.score for signal in cause)
 
@@ -65,14 +69,27 @@ class Describer:
         lines = [label(found, record), remark, f"{', '.join(others)} changed too." if others else ""]
         return replace(found, label="\n".join(filter(None, lines)))
 
+    def _widened(self, lead: Signal) -> Signal:
+        """A slice's count yields to the whole batch's, if that is off too and the slice holds only a part of it."""
+        rows, whole = lead.figure.rows, Figure(lead.figure.measure, replace(lead.figure.rows, where=None))
+        if not (lead.is_plain and rows.where):
+            return lead
+        place, constants = self.scorer.figures.places[whole], self.batch.constants
+        held = holding_slice(self.batch.record, self.usual, whole.rows, constants)
+        if self.scores.deviations[place] < constants.lasting_deviations or (held and held[0] == rows.where):
+            return lead
+        return replace(lead, figure=whole, place=place)
+
     def _where(self, cause: Sequence[Signal]) -> tuple[Slice | None, str]:
         """Rows that can be counted by slice say where they are. Otherwise the slices' own figures do."""
         lead, constants = cause[0].figure, self.batch.constants
-        if held := holding_slice(self.batch.record, self.usual, lead.rows, constants):
+        held = holding_slice(self.batch.record, self.usual, lead.rows, constants)
+        if held and lead.rows.where in (None, held[0]):
             return held[0], words.slice_share_words(held[1], held[2], held[0])
         if cause[0].is_plain:
             return lead.rows.where, ""
-        where = odd_slice(cause, self.scorer.figures, self.scores, constants)
+        sizes = dict(zip(self.batch.record.slices, self.batch.sizes[0, 1:].tolist(), strict=True))
+        where = odd_slice(cause, self.scorer.figures, self.scores, sizes)
         if where and cause[0].topics == {"size"}:
             own, whole = (self._size_change(scope) for scope in (where, None))
             is_part = abs(own) < max(constants.slice_share * abs(whole) * (not lead.rows.where), constants.least_rows)
@@ -142,9 +159,8 @@ class Describer:
             return rows, Expectation(
                 Figure("share", rows), (share,), found, found - share, max(held.dispersion, 1), share, names
             )
-        partners = self.related[names[0]] or [name for name in record.grid.names if name != names[0]]
-        if figure.measure in RELATIONS or names[1:]:
-            partner, region = self._partner(names[0], names[1:] or partners)
+        if partners := names[1:] or (self.related[names[0]] if figure.measure in RELATIONS else ()):
+            partner, region = self._partner(names[0], partners)
         else:
             partner, region = names[0], fullest_region(record, self.usual, names)[1]
         rows = Selection(where=where) if where else Selection(region)

@@ -49,7 +49,7 @@ class Monitor:
         `incidents` are the alerts that are open, or ended within the record, after the retests of this entry.
         `recount`, a record of one entry, is judged in the entry's place, on the record of the entries before it.
         """
-        recount = recount and recount.with_slices(self.record.slices)
+        recount = recount.with_slices(self.record.slices) if recount else None
         still_open = [incident.finding for incident in incidents if incident.ended is None]
         found = self._causes(entry, incidents, recount)
         is_calm = not any(own.topics and own.kind != "volume" for own in (*found, *still_open))

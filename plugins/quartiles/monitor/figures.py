@@ -18,12 +18,15 @@ class Figures:
 
     def __init__(self, history: History, detectors: Sequence[Detector], *, keeps_all: bool = False) -> None:
         self.history, self.detectors = history, detectors
-        series, values, weights = self._measure(history.record, np.arange(len(history.record.batches)))
+        record, least_rows = history.record, history.constants.least_rows
+        largest = record.every.sizes[:, 1:].max(axis=0)
+        self._slices = [own for own, rows in zip(record.slices, largest, strict=True) if rows >= least_rows]
+        series, values, weights = self._measure(record, np.arange(len(record.batches)))
         listed = [[*own.figures] for own in series]
         figures = [figure for own in listed for figure in own]
         is_sliced = np.array([figure.rows.where is not None for figure in figures])
         # Most slices of a column with a long tail never have rows enough to be judged.
-        is_judged = (weights >= history.constants.least_rows).sum(axis=0) > history.times.warm_up
+        is_judged = (weights >= least_rows).sum(axis=0) > history.times.warm_up
         self._kept = ~is_sliced | is_judged | keeps_all
         self.items = [figure for figure, is_kept in zip(figures, self._kept, strict=True) if is_kept]
         self.places = {figure: place for place, figure in enumerate(self.items)}
@@ -48,7 +51,7 @@ class Figures:
         """The values and weights of an entry, or of its recount."""
         if recount is None:
             return self.values[entry], self.weights[entry]
-        _, values, weights = self._measure(recount.with_slices(self.history.record.slices), np.array([entry]))
+        _, values, weights = self._measure(recount, np.array([entry]))
         return values[0, self._kept], weights[0, self._kept]
 
     def _disturbed_by(self, disturbed: tuple[str, ...]) -> NDArray[np.bool_]:
@@ -59,7 +62,7 @@ class Figures:
         return np.array([bool(topics(f) & reached) or (has_values and is_joint(f)) for f in self.items])
 
     def _measure(self, record: Record, entries: NDArray[np.intp]) -> tuple[list[Series], Floats, Floats]:
-        batches = Batches(record, entries, self.history)
+        batches = Batches(record.with_slices(self._slices), entries, self.history)
         series = sorted((own for detect in self.detectors for own in detect(batches)), key=lambda s: not s.is_share)
         values = np.hstack([own.values.reshape(len(entries), -1) for own in series])
         weights = np.hstack(

@@ -18,7 +18,7 @@ class Forecaster:
         self.is_unseen = np.zeros(figures.values.shape, dtype=bool)
         self.is_unseen[:, figures.is_first_news] = seen < self.history.constants.habit_batches
         times, lags = self.history.times, np.arange(self.history.times.baseline)[::-1]
-        half_lives = self.history.constants.half_lives if self.history.policy.every else (0.06,)
+        half_lives = self.history.constants.half_lives if self.history.policy.every else ()
         self._levels = np.array([np.exp2(-lags / half_life) for half_life in (np.inf, *half_lives)])
         self._cycles = [(cycle, np.exp2(-(lags // cycle) / 1.5), lags < cycle) for cycle in times.cycles]
         self.count = len(self._levels) + 4 * len(times.cycles)
@@ -32,6 +32,10 @@ class Forecaster:
         if is_usable is not None:
             totals, weights = totals * is_usable, weights * is_usable
         kernels = self._kernels(entry, window)
+        if not self.history.policy.every:
+            # An entity table's rows stay, so its last run is the forecast.
+            is_last = (weights > 0) & ((weights[::-1] > 0).cumsum(axis=0)[::-1] == 1)
+            latest = (totals * is_last).sum(axis=0), (weights * is_last).sum(axis=0)
         totals, weights = kernels @ totals, kernels @ weights
 
         # A share is never held impossible, and a forecast from few of its rows is drawn toward the plain mean.
@@ -42,9 +46,7 @@ class Forecaster:
         pull = np.where(is_share, 1 / np.maximum(np.abs(mean * (1 - mean)), 1e-30), 1e-30)
         means = (totals + pull * mean) / (weights + pull)
         if not self.history.policy.every:
-            # An entity table's rows stay, so its last run is the forecast, however few rows a figure has.
-            means[1] = (totals[1] + prior * kernels[1].max(initial=0) + 1e-30 * mean) / (weights[1] + 1e-30)
-            means[1] = np.where(is_share, np.minimum(means[1], 1 - TINY), means[1])
+            return ((latest[0] + prior) / np.where(latest[1] > 0, latest[1] + 2 * prior, np.nan))[None]
 
         # A forecast that follows the calendar has nothing to say of a place that it has not seen.
         means[self.first_seasonal :: 4] = np.where(

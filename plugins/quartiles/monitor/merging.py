@@ -1,7 +1,7 @@
 """One cause, one finding: the figures that are off in a batch, grouped by what explains them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -16,18 +16,8 @@ from quartiles.monitor.scoring import Scores
 #: By attribute, the others that it moves with, the closest first.
 Related = dict[str, list[str]]
 #: What tells a person most comes first. Figures that are not listed come last.
-_CLARITY = (
-    "missing",
-    "zero",
-    "repeated",
-    "far_above",
-    "far_below",
-    "negative",
-    "rows",
-    "share",
-    "mean",
-    "mismatches 1",
-)
+_COUNTS = ("missing", "zero", "repeated", "far_above", "far_below", "negative", "rows", "share")
+_CLARITY = (*_COUNTS, "mean", "highest value", "lowest value", "mismatches 1")
 
 
 @dataclass(frozen=True)
@@ -45,6 +35,11 @@ class Signal:
     def clarity(self) -> int:
         name = self.figure.rows.condition or self.figure.measure
         return _CLARITY.index(name) if name in _CLARITY else len(_CLARITY)
+
+    @property
+    def is_follower(self) -> bool:
+        """Whether it follows whatever is wrong with any of its attributes, and so never makes two causes one."""
+        return self.figure.measure in ("cluster share", "discoveries", "gap")
 
     @property
     def is_plain(self) -> bool:
@@ -78,8 +73,9 @@ def causes(figures: Figures, scores: Scores, related: Related) -> list[list[Sign
         for p in np.flatnonzero(scores.scores >= 1).tolist()
     ]
     groups: list[list[Signal]] = []
-    for signal in sorted(signals, key=lambda own: -own.score):
+    for signal in sorted(signals, key=lambda own: (own.is_follower, own.figure.rows.where is not None, -own.score)):
         joined = [group for group in groups if any(_go_together(signal, other) for other in group)]
+        joined = joined[:1] if signal.is_follower or signal.figure.rows.where else joined
         groups = [group for group in groups if group not in joined] + [[*chain(*joined), signal]]
     return [_led(group) for group in groups]
 
@@ -95,7 +91,8 @@ def is_explained(cause: Sequence[Signal], where: Slice | None, opening: Finding,
         is_whole = not opening.where and lead.figure.measure == "rows"
         return bool({"size", "repeats"} & {*opening.topics}) and (is_whole or where == opening.where)
     # A fault makes related figures restless, so they must be further off than it was itself.
-    limit = constants.aftershock * (1 if lead.is_plain else max(opening.score, 1))
+    is_restless = not lead.is_plain and any(topic.startswith("values:") for topic in lead.reach & {*opening.topics})
+    limit = constants.aftershock * (max(opening.score, 1) if is_restless else 1)
     is_related = bool((lead.topics if lead.is_plain else lead.reach) & {*opening.topics})
     return is_related and max(signal.score for signal in cause) < limit
 
@@ -108,6 +105,9 @@ def _signal(figure: Figure, place: int, score: float, related: Related) -> Signa
     elif figure.measure in (*RELATIONS, "mean", "band share"):
         names = (*names, *related[names[0]])
     reach = {"size", "repeats", *(f"{kind}:{name}" for name in names for kind in ("values", "missing"))}
+    if own == {"size"} and figure.rows.where:
+        # A slice is counted in distinct rows, and rows that lose their values become alike.
+        reach |= {f"missing:{name}" for name in related}
     return Signal(figure, place, score, own, frozenset(reach))
 
 
@@ -129,29 +129,40 @@ def _led(group: list[Signal]) -> list[Signal]:
     return sorted(group, key=lambda s: (s.score < enough, s.clarity, s.figure.rows.where is not None, -s.score))
 
 
-def odd_slice(cause: Sequence[Signal], figures: Figures, scores: Scores, constants: Constants) -> Slice | None:
+def odd_slice(cause: Sequence[Signal], figures: Figures, scores: Scores, sizes: Mapping[Slice, float]) -> Slice | None:
     """The slice whose size or values are far more off than those of any other slice of its column."""
-    lead, evidence = cause[0], dict[Slice, float]()
-    disturbed = figures.disturbed_by(tuple(sorted({topic for s in cause for topic in s.topics})))
-    is_wanted = figures.is_size if lead.topics == {"size"} else disturbed & ~figures.is_size
+    constants = figures.history.constants
+    is_size, topics_ = cause[0].topics == {"size"}, tuple(sorted({topic for own in cause for topic in own.topics}))
+    is_wanted = figures.is_size & ~figures.is_rate if is_size else figures.disturbed_by(topics_) & ~figures.is_size
+    evidence: dict[Slice, float] = {}
+
+    def has_strays(figure: Figure) -> bool:
+        scatter, offset = (figures.places.get(Figure(measure, figure.rows)) for measure in ("scatter", "offset"))
+        if scatter is None or offset is None or scores.deviations[scatter] < constants.lasting_deviations:
+            return False
+        return bool(abs(scores.values[offset] - scores.expected[offset]) < np.exp(scores.values[scatter]))
+
     for place in np.flatnonzero(is_wanted & figures.is_sliced & (np.abs(scores.deviations) > 1)).tolist():
         figure, deviation = figures.items[place], float(scores.deviations[place])
-        assert figure.rows.where
-        # When one slice moves, the others seem to move the opposite way. The true one moves the whole batch with it.
-        twin = (
-            Figure("rows", figure.rows) if figure.measure == "share" and not figure.rows.condition else figure.of_batch
-        )
-        whole = scores.deviations[figures.places[twin]] if twin in figures.places else 0.0
-        if figure.measure == "rows" or deviation * figures.side[place] < 0 or whole * np.sign(deviation) < -1:
+        # When one slice moves, the others seem to move the opposite way. Only the true one moves the total with it.
+        measure = {"offset": "mean"}.get(figure.measure, figure.measure)
+        twin = Figure("rows", figure.rows) if is_size else Figure(measure, replace(figure.rows, where=None))
+        total = scores.deviations[figures.places[twin]] * np.sign(deviation) if twin in figures.places else 0.0
+        # In a small slice, a stray row or two move the scatter and the mean. A broken one has all its rows moved.
+        is_small = not is_size and figure.rows.where is not None and sizes[figure.rows.where] < constants.slice_rows
+        if is_small and (figure.measure == "scatter" or has_strays(figure)):
             continue
-        if lead.topics == {"size"} and whole * np.sign(deviation) < 1:
-            continue
-        evidence[figure.rows.where] = max(evidence.get(figure.rows.where, 0), abs(deviation))
+        if figure.rows.where and deviation * figures.side[place] >= 0 and total >= (1 if is_size else -1):
+            evidence[figure.rows.where] = max(evidence.get(figure.rows.where, 0), abs(deviation))
     if not evidence:
-        return lead.figure.rows.where
+        return None if not is_size else cause[0].figure.rows.where
     best = max(evidence, key=evidence.__getitem__)
-    rival = max(
-        (value for where, value in evidence.items() if where.column == best.column and where != best), default=0
-    )
+    # A fault that is in every slice shows most in the largest, so a smaller rival that is off is scaled up to it.
+    rivals = [
+        own * (max(sizes[best] / max(sizes[where], 1), 1) ** 0.5 if own > constants.slice_deviations else 1)
+        for where, own in evidence.items()
+        if where.column == best.column and where != best
+    ]
+    rival = max(rivals, default=0)
     is_alone = evidence[best] >= max(constants.slice_deviations, constants.slice_lead * rival)
     return best if is_alone or all(signal.figure.rows.where == best for signal in cause) else None

@@ -21,10 +21,10 @@ Places = NDArray[np.intp]
 ROOT_MEAN = 0.822
 #: Only figures this many rough standard deviations off are looked at closely.
 SCREEN = 2.5
-#: A family of fewer figures is tested as strictly as one of this many.
+#: A family of fewer figures is tested as strictly as one of this many. The volume stands alone.
 LEAST_TESTS = 8
-#: The errors of this many entries are kept, which bounds the memory.
-KEPT = 1024
+#: Errors are kept for this many more entries than one score needs.
+SPARE = 32
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Scorer:
     def __init__(self, figures: Figures, false_alarm_rate: float) -> None:
         self.figures, self.history, self.rate = figures, figures.history, false_alarm_rate
         self.constants, self.times, self.forecaster = self.history.constants, self.history.times, Forecaster(figures)
-        self.size = min(KEPT, len(figures.values))
+        self.size = min(self.times.errors + SPARE, len(figures.values))
         shape = (self.size, self.forecaster.count, len(figures.items))
         # Rings, by entry: each forecast's value and error, and whether an incident disturbed the figure.
         self.expected, self.errors = np.zeros(shape, dtype=np.float32), np.zeros(shape, dtype=np.float32)
@@ -67,7 +67,7 @@ class Scorer:
         #: The entry that `losses` is for, and the sum and number of each forecast's past losses.
         self.summed, self.losses, self.counts = -1, np.zeros(shape[1:]), np.zeros(shape[2])
         self.handicaps = np.full((shape[1], 1), self.constants.handicap)
-        self.handicaps[0] = 1.0 if self.history.policy.every else np.inf
+        self.handicaps[0] = 1.0
         self._latest: tuple[int, Floats] = (-1, np.zeros(0))
 
     def score(self, entry: int, incidents: Sequence[Incident], recount: Record | None) -> Scores:
@@ -100,6 +100,9 @@ class Scorer:
             if is_stopped[close].any():
                 absence = past.absence(variance[close], dispersion[close]) * is_stopped[close]
                 scores[close] = np.maximum(scores[close], absence / self._limits(figures.freedom[close], close, tests))
+        if not self.history.policy.every:
+            # An entity table has gone on changing since the last run before an incident.
+            scores /= np.sqrt(1 + max((span.end - span.start for span in self.spans if span.end == entry), default=0))
         if self.history.calendar.has_holiday[entry]:
             scores = scores / self.constants.holiday_factor * ~(figures.is_size & bool(self.times.cycles))
         found = np.where(is_judged, errors / dispersion, 0)
@@ -143,7 +146,8 @@ class Scorer:
         """In standard deviations. The tests of a family share its part of the false alarm rate."""
         counts, chance = self.counts[places], self.rate * self.constants.family_part
         freedom = np.where(counts < self.times.warm_up, self.constants.medium_tails, np.minimum(counts, freedom))
-        chances = chance / np.maximum(tests[self.figures.families[places]], LEAST_TESTS)
+        is_volume = (self.figures.is_rate & ~self.figures.is_sliced)[places]
+        chances = chance / np.where(is_volume, 2, np.maximum(tests[self.figures.families[places]], LEAST_TESTS))
         return np.array([_limit(*pair) for pair in zip(freedom.tolist(), chances.tolist(), strict=True)])
 
     def _learn(self, entry: int, incidents: Sequence[Incident]) -> None:
@@ -244,10 +248,11 @@ class Past:
     def dispersion(self, signs: Floats, rough: Floats, floor: Floats, variance: Floats, weights: Floats) -> Floats:
         """From the errors' root mean square, and from those in this batch's direction, since many figures are skewed.
 
-        Clipping lets neither a missed fault nor an incident blunt it.
+        Clipping lets neither a missed fault nor an incident blunt it, and an incident counts once however long it is.
         """
-        counts, known = self.is_ordinary.sum(axis=0), np.maximum(self.is_known.sum(axis=0), 1)
-        clips = np.where(self.is_ordinary, self.constants.clip, self.constants.incident_clip)
+        is_opening = np.diff(self.is_known & ~self.is_ordinary, axis=0, prepend=False) & self.is_known
+        clips = np.where(self.is_ordinary, self.constants.clip, self.constants.incident_clip * is_opening)
+        counts, known = self.is_ordinary.sum(axis=0), np.maximum(np.count_nonzero(clips, axis=0), 1)
         for _ in range(2):
             squares = np.minimum(np.abs(self.errors), clips * rough) ** 2
             rough = np.maximum(np.sqrt(squares.sum(axis=0) / known), floor)

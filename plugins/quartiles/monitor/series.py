@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from quartiles.core.findings import Figure
+from quartiles.core.findings import Figure, Selection
 from quartiles.core.policy import Policy
-from quartiles.core.record import Floats, Record, Slice, Tally, terms
+from quartiles.core.record import Floats, Record, Tally, terms
 from quartiles.monitor.calendars import Calendar
 from quartiles.monitor.constants import TIMES, Constants
 
 #: A count of events is the share of this many trials for each unit of exposure, so that one formula serves both.
 TRIALS = 1e12
 TINY = 1e-12
+#: The scopes of a record's arrays: the whole batch, and its slices.
+WHOLE, SLICES = slice(1), slice(1, None)
 Learned = TypeVar("Learned")
 
 
@@ -113,9 +115,10 @@ class Batches:
     def constants(self) -> Constants:
         return self.history.constants
 
-    @cached_property
-    def scopes(self) -> tuple[Slice | None, ...]:
-        return (None, *self.record.slices)
+    def figures(self, measure: str, names: list[str], scopes: slice, condition: str | None = None) -> Iterator[Figure]:
+        """One for each of `scopes`, and within it for each attribute."""
+        for where in (None, *self.record.slices)[scopes]:
+            yield from (Figure(measure, Selection(condition=condition, attributes=(n,), where=where)) for n in names)
 
     @cached_property
     def is_coarse(self) -> NDArray[np.bool_]:

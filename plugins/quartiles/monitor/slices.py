@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 #: A picked column has at most this many values, which have this many rows on average and are this short.
 MOST_VALUES, LEAST_ROWS, LONGEST_TEXT = 250, 50, 60
-MOST_COLUMNS = 4
+#: Integers are picked only to make up the least number of columns.
+LEAST_COLUMNS, MOST_COLUMNS = 3, 4
 
 
 @dataclass(frozen=True)
@@ -29,4 +30,5 @@ def pick_slices(candidates: Iterable[Candidate]) -> list[str]:
         if 2 <= column.values <= min(MOST_VALUES, column.rows / LEAST_ROWS) and column.longest <= LONGEST_TEXT
     ]
     fitting.sort(key=lambda column: (column.is_number, column.values))
-    return [column.name for column in fitting[:MOST_COLUMNS]]
+    texts = sum(not column.is_number for column in fitting)
+    return [column.name for column in fitting[: min(max(texts, LEAST_COLUMNS), MOST_COLUMNS)]]

@@ -61,6 +61,8 @@ def count_words(grid: Grid, rows: Selection, observed: int, expected: float, whe
 def change_words(measure: str, names: tuple[str, str], is_rise: bool, detail: str, where: Slice | None) -> str:
     """For a finding about the values of `names[0]`."""
     plain = tuple(f"The {measure} of {{name}} is {side} than usual" for side in ("higher", "lower"))
+    if names[0] == names[1] and measure in ("scatter", "independence", "offset"):
+        measure = "mean" if measure == "offset" else "spread"
     words = _CHANGES.get(measure.rstrip("0123456789 "), plain)[not is_rise]
     return headline(words.format(name=names[0], other=names[1]), detail, where)
 
@@ -95,8 +97,7 @@ def slice_share_words(held: float, misplaced: float, where: Slice) -> str:
 
 def value_of_score(attribute: Attribute, score: float) -> str:
     """The inverse of the macro `_score`."""
-    is_signed = 3 * attribute.fences[0] + 2 * attribute.fences[1] < -attribute.spread / 10
-    median, knee = attribute.median, (abs(attribute.median) + attribute.spread) * (4 if is_signed else 1 / 8)
+    median, knee = attribute.median, (abs(attribute.median) + attribute.spread) * (4 if attribute.is_signed else 1 / 8)
     logarithm = score * math.log1p(attribute.spread / (abs(median) + knee)) + math.copysign(
         math.log1p(abs(median) / knee), median
     )

@@ -169,5 +169,5 @@ def _moments(grid: Grid, rows: pd.DataFrame, shape: tuple[int, int]) -> NDArray[
     rows = rows.assign(other_attribute_number=rows["other_attribute_number"].fillna(rows["attribute_number"]))
     moments = np.zeros((*shape, len(terms(grid)), len(MOMENTS)))
     term = places[_places(rows, "attribute_number", "other_attribute_number")]
-    moments[(*_places(rows, "entry", "scope"), term)] = rows[list(MOMENTS)].to_numpy()
+    moments[(*_places(rows, "entry", "scope"), term)] = rows[list(MOMENTS)].fillna(0).to_numpy()
     return moments

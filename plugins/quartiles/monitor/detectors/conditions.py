@@ -2,50 +2,45 @@
 
 from collections.abc import Iterator
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import CONDITIONS, PAIRED_ATTRIBUTES
-from quartiles.monitor.series import Batches, Series
-
-#: By condition, and whether the figure is the whole batch's. Sensors and feeds fail in runs.
-_TAILS = {("missing", True): "heavy", ("missing", False): "wild", ("negative", True): "heavy"}
+from quartiles.monitor.series import SLICES, WHOLE, Batches, Series
 
 
 def conditions(batches: Batches) -> Iterator[Series]:
-    grid = batches.record.grid
-    ordered = [position for position, attribute in enumerate(grid.attributes) if not attribute.is_category]
-    total, ratio = batches.sizes * batches.record.is_detailed[:, None], batches.constants.share_ratio
+    grid, ratio = batches.record.grid, batches.constants.share_ratio
+    everything = list(range(len(grid.attributes)))
+    ordered = [position for position in everything if not grid.attributes[position].is_category]
+    signed = [position for position in ordered if grid.attributes[position].is_signed]
+    unsigned = [position for position in ordered if position not in signed]
+    total = batches.sizes * batches.record.is_detailed[:, None]
     counts = batches.evidence(lambda tally: tally.conditions)
 
-    def series(condition: str, positions: list[int], scopes: slice, side: int) -> Series:
-        figures = (
-            Figure("share", Selection(condition=condition, attributes=(grid.names[position],), where=where))
-            for where in batches.scopes[scopes]
-            for position in positions
-        )
-        rows = counts[:, scopes, :, CONDITIONS.index(condition)][:, :, positions]
+    def series(condition: str, positions: list[int], scopes: slice, **options: Any) -> Series:
+        figures = batches.figures("share", [grid.names[position] for position in positions], scopes, condition)
+        rows = counts[:, scopes, positions, CONDITIONS.index(condition)]
         # Whether a value is missing is another process than what the values are, and does not follow the weather.
         worth = 1.0 if condition == "missing" else batches.worth[:, None, positions]
-        tails = _TAILS.get((condition, scopes.start is None), "medium")
-        is_first_news = condition in ("missing", "negative", "zero") and scopes.start is None
-        return Series.of_shares(
-            figures, rows, total[:, scopes, None], ratio, worth, tails=tails, side=side, is_first_news=is_first_news
-        )
+        return Series.of_shares(figures, rows, total[:, scopes, None], ratio, worth, **options)
 
-    for scopes in (slice(1), slice(1, None)):
-        side = int(scopes.start is not None)
-        yield series("missing", list(range(len(grid.attributes))), scopes, side)
-        yield series("zero", ordered, scopes, side)
-    for condition in ("negative", "far_below", "far_above"):
-        yield series(condition, ordered, slice(1), 1)
+    yield series("missing", everything, WHOLE, tails="heavy", is_first_news=True)
+    yield series("missing", everything, SLICES, tails="wild", side=1)
+    yield series("zero", unsigned, WHOLE, is_first_news=True)
+    yield series("zero", unsigned, SLICES, side=1)
+    yield series("negative", unsigned, WHOLE, tails="heavy", side=1, is_first_news=True)
+    # Where values are often negative, 0 is one value among others.
+    yield series("zero", signed, WHOLE, tails="wild", side=1)
+    yield series("far_below", ordered, WHOLE, side=1)
+    yield series("far_above", ordered, WHOLE, side=1)
 
     pairs = list(permutations(ordered[:PAIRED_ATTRIBUTES], 2))
     first, second = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
-    figures = (
-        Figure("share", Selection(condition="less", attributes=(grid.names[i], grid.names[j]))) for i, j in pairs
-    )
+    named = ((grid.names[i], grid.names[j]) for i, j in pairs)
+    figures = (Figure("share", Selection(condition="less", attributes=pair)) for pair in named)
     rows = batches.evidence(lambda tally: tally.orders)[:, first, second]
     worth = np.maximum(batches.worth[:, first], batches.worth[:, second])
     yield Series.of_shares(figures, rows, total[:, :1], ratio, worth, side=1)

@@ -7,12 +7,9 @@ from quartiles.monitor.series import Batches, Series
 
 
 def duplicates(batches: Batches) -> Iterator[Series]:
-    record = batches.record
-    # One row with many copies is a clump, such as a group booking. A fault gives copies to many rows.
-    rows, repeats = record.distinct.sizes, record.distinct.repeated
-    figures = [Figure("share", Selection(condition="repeated", where=where)) for where in batches.scopes]
-    for scopes, tails in ((slice(1), "light"), (slice(1, None), "medium")):
-        total = rows[:, scopes] * record.is_detailed[:, None]
-        yield Series.of_shares(
-            figures[scopes], repeats[:, scopes], total, batches.constants.share_ratio, tails=tails, side=1
-        )
+    record, ratio = batches.record, batches.constants.share_ratio
+    # One row with many copies is a clump, such as a group's booking. A fault gives copies to many rows.
+    rows, twins = record.distinct.sizes * record.is_detailed[:, None], record.distinct.repeated
+    figures = [Figure("share", Selection(condition="repeated", where=where)) for where in (None, *record.slices)]
+    yield Series.of_shares(figures[:1], twins[:, :1], rows[:, :1], ratio, tails="light", side=1)
+    yield Series.of_shares(figures[1:], twins[:, 1:], rows[:, 1:], ratio, side=1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import PAIRED_ATTRIBUTES, Floats, Record
-from quartiles.monitor.series import Batches, Series, mean_and_variance
+from quartiles.monitor.series import SLICES, WHOLE, Batches, Series, mean_and_variance
 
 
 def relations(batches: Batches) -> Iterator[Series]:
@@ -23,37 +23,25 @@ def relations(batches: Batches) -> Iterator[Series]:
     residual_variance = 1 / np.diagonal(precision, axis1=1, axis2=2)
     freedom = np.maximum(rows[:, :1] - len(names) - constants.least_rows + 1, 0)
 
-    def figures(measure: str, scopes: slice) -> Iterator[Figure]:
-        for where in batches.scopes[scopes]:
-            yield from (Figure(measure, Selection(attributes=(name,), where=where)) for name in names)
-
-    total_variance = np.diagonal(covariance[:, 0], axis1=1, axis2=2) + least
-    unexplained = np.log(residual_variance / total_variance) / 2
-    yield Series(
-        figures("scatter", slice(1)),
-        np.log(residual_variance) / 2,
-        freedom,
-        constants.spread_change,
-        tails="light",
-        side=1,
-    )
-    yield Series(
-        figures("independence", slice(1)), unexplained, freedom, constants.spread_change, tails="light", side=1
-    )
+    scatter = np.log(residual_variance) / 2
+    spread = np.log(np.diagonal(covariance[:, 0], axis1=1, axis2=2) + least) / 2
+    for measure, values in (("scatter", scatter), ("independence", scatter - spread)):
+        figures = batches.figures(measure, names, WHOLE)
+        yield Series(figures, values, freedom, constants.spread_change, tails="light", side=1)
 
     # Related attributes rise and fall together, so the gap between their means is steadier than either.
     first, second = np.triu_indices(len(names), 1)
     gaps = (Figure("gap", Selection(attributes=pair)) for pair in combinations(names, 2))
     yield Series(gaps, mean[:, 0, first] - mean[:, 0, second], freedom, constants.mean_change)
 
-    # Each slice's residuals from the regression of the whole batch.
+    # The mean and the spread of each slice's residuals from the regression of the whole batch.
     slopes = precision * residual_variance[:, None, :]
     offset = (mean[:, 1:] - mean[:, :1]) @ slopes
-    scatter = ((covariance[:, 1:] @ slopes[:, None]) * slopes[:, None]).sum(axis=2)
+    scatter = np.log(np.abs(((covariance[:, 1:] @ slopes[:, None]) * slopes[:, None]).sum(axis=2)) + least) / 2
     weights = (rows[:, 1:] * (rows[:, 1:] >= constants.least_rows) * (freedom > 0))[:, :, None]
-    yield Series(figures("offset", slice(1, None)), offset, weights, constants.mean_change, tails="heavy")
-    scatter = np.log(np.abs(scatter) + offset**2 + least) / 2
-    yield Series(figures("scatter", slice(1, None)), scatter, weights, constants.spread_change, tails="heavy", side=1)
+    yield Series(batches.figures("offset", names, SLICES), offset, weights, constants.mean_change, tails="heavy")
+    figures = batches.figures("scatter", names, SLICES)
+    yield Series(figures, scatter, weights, constants.spread_change, tails="heavy", side=1)
 
 
 def covariances(record: Record) -> tuple[Floats, Floats, Floats]:

@@ -9,14 +9,14 @@ from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import Floats
 from quartiles.monitor.series import Batches, History, Series
 
-#: A monthly load that came within this many days is not expected again.
+#: A monthly load that came, or was due, within this many days is not expected again.
 EARLY_DAYS = 4
 
 
 def volume(batches: Batches) -> Iterator[Series]:
     constants, slices, sizes = batches.constants, batches.record.slices, batches.sizes
     exposure = batch_exposure(batches)[:, None]
-    yield Series.of_rates([Figure("rows")], batches.record.rows[:, None], exposure, constants.size_ratio, tails="heavy")
+    yield Series.of_rates([Figure("rows")], batches.record.rows[:, None], exposure, constants.size_ratio)
     is_known = (batches.record.is_detailed & (batches.record.rows > 0))[:, None]
     figures = (Figure("rows", Selection(where=where)) for where in slices)
     yield Series.of_rates(figures, sizes[:, 1:], exposure * is_known, constants.share_ratio, tails="heavy")
@@ -51,7 +51,7 @@ def _monthly_rhythm(history: History) -> tuple[NDArray, ...]:
     is_due = is_peak.sum(axis=2) >= np.clip(months, 2, 3)
     # Peaks that all fell on working days do not say what happens on a weekend.
     is_due &= calendar.is_working_day[:, None] | ((peaks[peers] > 1) & ~calendar.is_working_day[peers]).any(axis=2)
-    has_come = history.earlier_total(peaks > 1, EARLY_DAYS * max(week // 7, 1)) > 0
+    has_come = history.earlier_total((peaks > 1) | is_due.any(axis=1), EARLY_DAYS * max(week // 7, 1)) > 0
     least = np.where(is_due & ~has_come[:, None], np.where(is_peak, earlier, np.inf).min(axis=2), 1.0).max(axis=1)
     most = np.where(is_peak[:, :, -2], earlier[:, :, -1], 1.0).max(axis=1)
     return ordinary, least, most, history.earlier_total(most > 1) + (most > 1) > 0
