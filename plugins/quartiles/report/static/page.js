@@ -41,5 +41,6 @@ addEventListener("beforeprint", () => {
 const outdated = document.getElementById("outdated");
 if (outdated && Date.now() > Date.parse(outdated.dataset.after)) {
   outdated.hidden = false;
-  for (const clear of document.querySelectorAll(".banner.clear")) clear.classList.replace("clear", "plain");
+  const clear = document.querySelectorAll(".banner.clear, .tiles .clear");
+  for (const part of clear) part.classList.replace("clear", "plain");
 }
