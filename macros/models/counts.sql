@@ -14,9 +14,7 @@ with
 {{ quartiles._count_steps(definition, boundaries, count, 'v' ~ count.version.number) }},
   {%- endfor %}
 
-source_size as (
-  {{ quartiles._source_size(definition, plan.complete_until) }}
-),
+{{ quartiles._source_size_steps(definition, plan.complete_until) }},
 
 candidates as (
   {%- for count in plan.counts %}
@@ -32,10 +30,10 @@ candidates as (
   select
     {{ quartiles._summary_row({
       'version': count.version.number, 'group_key': "'all'", 'kind': "'build'", 'row_count': 'row_count'}) }},
-    {{ quartiles._string(count.build_id) }},
-    {{ quartiles._timestamp(count.counted_from) }},
-    {{ quartiles._timestamp(plan.complete_until) }},
-    {{ 1 if plan.is_news else 'case when row_count = ' ~ plan.last_size ~ ' then 0 else 1 end' }}
+    {{ quartiles._string(count.build_id) }} as build_id,
+    {{ quartiles._timestamp(count.counted_from) }} as counted_from,
+    {{ quartiles._timestamp(plan.complete_until) }} as complete_until,
+    {{ 1 if plan.is_news else 'case when row_count = ' ~ plan.last_size ~ ' then 0 else 1 end' }} as is_changed
   from source_size
   {%- endfor %}
 ),

@@ -8,7 +8,8 @@
   {%- if count.is_first %}
 
 {{ name }}_compared as (
-  select *, 1 as is_changed from {{ name }}
+  select *, 1 as is_changed
+  from {{ name }}
 )
   {%- else %}
 
@@ -31,7 +32,9 @@
     {{ quartiles._summary_row({
       'version': count.version.number, 'batch': 'batch' if definition.time else batch,
       'group_key': "'all'", 'kind': "'batch'", 'row_count': 0, 'distinct_rows': 0}) }},
-    0, null, checksum
+    0 as is_fresh,
+    null as fresh_checksum,
+    checksum as old_checksum
   from {{ name }}_recorded
   where recency = 1 and row_count > 0
 ),
@@ -48,7 +51,9 @@
 ),
 
 {{ name }}_compared as (
-  select * from {{ name }}_matched where is_fresh = has_rows
+  select *
+  from {{ name }}_matched
+  where is_fresh = has_rows
 )
   {%- endif -%}
 {%- endmacro %}
@@ -62,15 +67,30 @@
   {{ return(values | join(',\n    ')) }}
 {% endmacro %}
 
-{# The rows of an event table that lie in no later batch than the last complete one. The whole table is asked only for
-   its size, which most engines know without reading it. An entity table's summary holds its size already. #}
-{% macro _source_size(definition, until) -%}
+{# Named steps that end in `source_size`: the rows of an event table that lie in no later batch than the last complete
+   one. The whole table is asked only for its size, which most engines know without reading it. An entity table's
+   summary holds its size already. #}
+{% macro _source_size_steps(definition, until) -%}
   {%- if definition.time -%}
+whole_source as (
+  select count(*) as all_rows
+  from {{ quartiles._source(definition) }}
+),
+
+later_batches as (
+  select count(*) as later_rows
+  from {{ quartiles._source(definition, until) }}
+),
+
+source_size as (
   select all_rows - later_rows as row_count
-  from (select count(*) as all_rows from {{ quartiles._source(definition) }}) as whole
-  cross join (select count(*) as later_rows from {{ quartiles._source(definition, until) }}) as later
+  from whole_source
+  cross join later_batches
+)
   {%- else -%}
+source_size as (
   select 0 as row_count
+)
   {%- endif -%}
 {%- endmacro %}
 
