@@ -98,9 +98,12 @@
     {%- set used = some | sum(start=[]) %}
   {{- '\n  union all' if not loop.first }}
   select
-    version, batch, {{ "coalesce(own_group, 'all')" if 'own_group' in used else quartiles._all_groups() }} as group_key,
+    version, batch,
+    {{ "coalesce(own_group, 'all')" if 'own_group' in used else quartiles._all_groups() }} as group_key,
     {{ 'marker' if 'marker' in used else quartiles._string(none) ~ ' as marker' }},
-    {% for band in bands %}{{ 'cast(null as ' ~ integer ~ ') as ' if band not in used }}{{ band }}, {% endfor %}
+    {%- for band in bands %}
+    {{ 'cast(null as ' ~ integer ~ ') as ' if band not in used }}{{ band }},
+    {%- endfor %}
     sum(row_count) as row_count, sum(distinct_rows) as distinct_rows
   from {{ name }}_marked
   group by grouping sets (
@@ -124,7 +127,7 @@
     coalesce({{ order | join(', ') }}, null) as {{ prefix }}band,
     {%- endfor %}
     row_number() over (
-      partition by version, batch, group_key, marker is null order by row_count desc, marker
+      partition by version, batch, group_key, marker is null order by row_count desc, marker asc
     ) as size_rank
   from {{ name }}_tallies
 )

@@ -30,12 +30,21 @@
       when {{ quartiles._meets('far_above', [attribute], own) }} then 1
       else 0
     end as far_{{ attribute.number }},
-    {{ quartiles._score(attribute, own.box) }} as score_{{ attribute.number }},
+    {{ quartiles._score_scale(attribute.number, own.box) }},
       {%- endif %}
     {%- endfor %}
     {{ batch }} as batch
   from {{ source }}
-  {{ cuts.joins }}
+  {{- '\n  ' ~ cuts.joins if cuts.joins }}
+),
+
+{{ name }}_scored as (
+  select
+    *
+    {%- for attribute in ordered %},
+    {{ quartiles._score(attribute.number) }} as score_{{ attribute.number }}
+    {%- endfor %}
+  from {{ name }}_measured
 ),
 
 -- Identical rows are one piece of evidence.
@@ -60,7 +69,7 @@
       {{ prime }}
     ) as code,
     count(*) as copies
-  from {{ name }}_measured
+  from {{ name }}_scored
   group by
     {{ (keys + identity | list) | unique | join(', ') | wordwrap(110) | indent(4) }}
 ),
@@ -105,58 +114,4 @@
     {%- endfor -%}
   {%- endfor -%}
   {{ return(terms) }}
-{% endmacro %}
-
-{# SQL, by alias, for all that makes two rows of a batch identical. An event's key is left out, since a second load
-   may give it a new one. #}
-{% macro _row_identity(definition) %}
-  {%- set instant = definition.time_column or definition.key_column -%}
-  {%- set identity = {'occasion': instant.value} if instant else {} -%}
-  {%- do identity.update({'own_group': definition.group_key}) if definition.group_by -%}
-  {%- for column in definition.slice_columns -%}
-    {%- do identity.update({'slice_' ~ loop.index: column.text}) -%}
-  {%- endfor -%}
-  {%- for attribute in definition.attributes -%}
-    {%- set value = quartiles._magnitude(attribute, attribute.value) if attribute.bins else attribute.text -%}
-    {%- do identity.update({
-      'value_' ~ attribute.number: 'case when ' ~ attribute.is_present ~ ' then ' ~ value ~ ' end'}) -%}
-  {%- endfor -%}
-  {{ return(identity) }}
-{% endmacro %}
-
-{# A value's distance from the fit's median, in interquartile ranges, on a scale that is logarithmic away from 0.
-   So a product of attributes is a sum of scores, and one huge value does not decide a mean. #}
-{% macro _score(attribute, box) -%}
-  {%- set value = quartiles._magnitude(attribute, attribute.value) -%}
-  {%- set median, spread = 'coalesce(' ~ box.median ~ ', 0)', 'coalesce(' ~ box.spread ~ ', 1)' -%}
-  {#- The fences lie evenly about the outer tails, so this is the sign of the low tail cut. -#}
-  {%- set is_signed = '3 * ' ~ box.fence_low ~ ' + 2 * ' ~ box.fence_high ~ ' < -' ~ spread ~ ' / 10' -%}
-  {%- set knee = '(abs(' ~ median ~ ') + ' ~ spread ~ ') * case when ' ~ is_signed ~ ' then 4 else 0.125 end' -%}
-    case when {{ attribute.is_present }} then least(greatest((
-      sign({{ value }}) * (ln(least(abs({{ value }}), 1e150)
-        + {{ knee }})
-        - ln({{ knee }}))
-      - sign({{ median }}) * ln(1 + abs({{ median }})
-        / ({{ knee }}))
-    ) / ln(1 + 1e-12 + {{ spread }} / (abs({{ median }})
-      + {{ knee }})), -1e6), 1e6) end
-{%- endmacro %}
-
-{# SQL that holds for the source rows that the summary counts under `condition`. `attributes` are one, or two for
-   `less`, and `cuts` are the first one's. #}
-{% macro _meets(condition, attributes, cuts) %}
-  {%- set attribute, other = attributes[0], attributes[-1] -%}
-  {%- if condition == 'missing' -%}
-    {{ return('not coalesce(' ~ attribute.is_present ~ ', false)') }}
-  {%- endif -%}
-  {%- set value = quartiles._magnitude(attribute, attribute.value) -%}
-  {{ return(attribute.is_present ~ ' and ' ~ {
-    'zero': value ~ ' = 0',
-    'negative': value ~ ' < 0',
-    'low': attribute.value ~ ' <= ' ~ cuts.edges[1],
-    'high': 'coalesce(' ~ attribute.value ~ ' > ' ~ cuts.edges[-2] ~ ', true)',
-    'far_below': value ~ ' < ' ~ cuts.box.fence_low,
-    'far_above': value ~ ' > ' ~ cuts.box.fence_high,
-    'less': other.is_present ~ ' and ' ~ value ~ ' < ' ~ quartiles._magnitude(other, other.value),
-  }[condition]) }}
 {% endmacro %}

@@ -56,7 +56,7 @@
       {{ sql.md5.format(value="group_key || coalesce(slice_value, '')") }}, 1, 9
     ), 'abcdef', '123456') as {{ sql.bigint }}), {{ prime }})) over (partition by version, batch) as batch_checksum,
     case when slice_column is null then 0 else row_number() over (
-      partition by version, batch, slice_column order by rows_1 desc, slice_value is null, slice_value
+      partition by version, batch, slice_column order by rows_1 desc, slice_value is null asc, slice_value asc
     ) end as size_rank
   from {{ name }}_scopes
 ),

@@ -53,7 +53,7 @@ class Constants:
     heavy_tails: float = 5.5
     wild_tails: float = 3.5
     #: Each family of figures is tested at this part of the false alarm rate. They seldom stray alone.
-    family_part: float = 0.2
+    family_part: float = 0.17
     #: A past error counts as at most this many standard deviations, and one of an incident as this many.
     clip: float = 7.0
     incident_clip: float = 3.0

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import cast
 
 import numpy as np
 
@@ -131,38 +132,42 @@ def _led(group: list[Signal]) -> list[Signal]:
 
 def odd_slice(cause: Sequence[Signal], figures: Figures, scores: Scores, sizes: Mapping[Slice, float]) -> Slice | None:
     """The slice whose size or values are far more off than those of any other slice of its column."""
-    constants = figures.history.constants
-    is_size, topics_ = cause[0].topics == {"size"}, tuple(sorted({topic for own in cause for topic in own.topics}))
-    is_wanted = figures.is_size & ~figures.is_rate if is_size else figures.disturbed_by(topics_) & ~figures.is_size
+    constants, is_size = figures.history.constants, cause[0].topics == {"size"}
+    disturbed = figures.disturbed_by(tuple(sorted({topic for signal in cause for topic in signal.topics})))
+    is_wanted = figures.is_size & ~figures.is_rate if is_size else disturbed & ~figures.is_size
+    has_outliers = any(figures.is_extreme[signal.place] for signal in cause)
     evidence: dict[Slice, float] = {}
-
-    def has_strays(figure: Figure) -> bool:
-        scatter, offset = (figures.places.get(Figure(measure, figure.rows)) for measure in ("scatter", "offset"))
-        if scatter is None or offset is None or scores.deviations[scatter] < constants.lasting_deviations:
-            return False
-        return bool(abs(scores.values[offset] - scores.expected[offset]) < np.exp(scores.values[scatter]))
-
     for place in np.flatnonzero(is_wanted & figures.is_sliced & (np.abs(scores.deviations) > 1)).tolist():
         figure, deviation = figures.items[place], float(scores.deviations[place])
+        where = cast(Slice, figure.rows.where)
         # When one slice moves, the others seem to move the opposite way. Only the true one moves the total with it.
-        measure = {"offset": "mean"}.get(figure.measure, figure.measure)
+        measure = "mean" if figure.measure == "offset" else figure.measure
         twin = Figure("rows", figure.rows) if is_size else Figure(measure, replace(figure.rows, where=None))
         total = scores.deviations[figures.places[twin]] * np.sign(deviation) if twin in figures.places else 0.0
-        # In a small slice, a stray row or two move the scatter and the mean. A broken one has all its rows moved.
-        is_small = not is_size and figure.rows.where is not None and sizes[figure.rows.where] < constants.slice_rows
-        if is_small and (figure.measure == "scatter" or has_strays(figure)):
-            continue
-        if figure.rows.where and deviation * figures.side[place] >= 0 and total >= (1 if is_size else -1):
-            evidence[figure.rows.where] = max(evidence.get(figure.rows.where, 0), abs(deviation))
+        # A stray row or two lie in some slice by chance, and move its scatter and its mean.
+        if measure == "scatter":
+            are_strays = has_outliers or sizes[where] < constants.slice_rows
+        else:
+            are_strays = measure == "mean" and _is_moved_by_few(figure, figures, scores)
+        if deviation * figures.side[place] >= 0 and total >= (1 if is_size else -1) and not are_strays:
+            evidence[where] = max(evidence.get(where, 0), abs(deviation))
     if not evidence:
-        return None if not is_size else cause[0].figure.rows.where
-    best = max(evidence, key=evidence.__getitem__)
+        return cause[0].figure.rows.where if is_size else None
+
     # A fault that is in every slice shows most in the largest, so a smaller rival that is off is scaled up to it.
+    best = max(evidence, key=evidence.__getitem__)
     rivals = [
         own * (max(sizes[best] / max(sizes[where], 1), 1) ** 0.5 if own > constants.slice_deviations else 1)
         for where, own in evidence.items()
         if where.column == best.column and where != best
     ]
-    rival = max(rivals, default=0)
-    is_alone = evidence[best] >= max(constants.slice_deviations, constants.slice_lead * rival)
+    is_alone = evidence[best] >= max(constants.slice_deviations, constants.slice_lead * max(rivals, default=0))
     return best if is_alone or all(signal.figure.rows.where == best for signal in cause) else None
+
+
+def _is_moved_by_few(figure: Figure, figures: Figures, scores: Scores) -> bool:
+    """Whether a slice's values have scattered by more than they have moved."""
+    scatter, offset = (figures.places.get(Figure(measure, figure.rows)) for measure in ("scatter", "offset"))
+    if scatter is None or offset is None or scores.deviations[scatter] < figures.history.constants.lasting_deviations:
+        return False
+    return bool(abs(scores.values[offset] - scores.expected[offset]) < np.exp(scores.values[scatter]))
