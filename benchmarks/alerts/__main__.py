@@ -52,8 +52,8 @@ def show(title: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> N
 
 
 @cache
-def six(folder: Path, seed: int) -> list[Trials]:
-    return [Trials.of(table, seed=seed) for table in tables.six_tables(folder)]
+def six(folder: Path, seed: int, batches: int = 30) -> list[Trials]:
+    return [Trials.of(table, batches, seed) for table in tables.six_tables(folder)]
 
 
 def measure(all_trials: Sequence[Trials], **options: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -134,7 +134,7 @@ def groups(options: argparse.Namespace) -> None:
 
 
 def ablation(options: argparse.Namespace) -> None:
-    all_trials = [Trials.of(table, batches=10, seed=options.seed) for table in tables.six_tables(options.data)]
+    all_trials = six(options.data, options.seed, 10)
     cases: dict[str, dict[str, Any]] = {"nothing": {}}
     cases |= {own.__name__: {"detectors": [other for other in DETECTORS if other is not own]} for own in DETECTORS[1:]}
     cases |= {name: {"constants": replace(DEFAULTS, **changes)} for name, changes in WITHOUT.items()}
@@ -144,7 +144,7 @@ def ablation(options: argparse.Namespace) -> None:
 
 def constants(options: argparse.Namespace) -> None:
     """Choose each constant on five tables, and measure the choices together on the sixth."""
-    all_trials = six(options.data, options.seed)
+    all_trials = six(options.data, options.seed, 10)
 
     def merit(**changes: float) -> pd.Series:
         _, by_table = measure(all_trials, constants=replace(DEFAULTS, **changes))
@@ -161,7 +161,7 @@ def constants(options: argparse.Namespace) -> None:
         _, by_table = measure([trials], constants=replace(DEFAULTS, **chosen))
         rows[trials.name] = [*by_table[["noise", "caught"]].iloc[0], *(f"{value:g}" for value in chosen.values())]
     means = ["Mean", *np.mean([row[:2] for row in rows.values()], axis=0), *[""] * len(merits)]
-    show("Each table left out:", ["Table", "Noise", "Caught", *merits], [*([k, *v] for k, v in rows.items()), means])
+    show("Each table left out, on ten batches a table:", ["Table", "Noise", "Caught", *merits], [*([k, *v] for k, v in rows.items()), means])
 
 
 def cost(_: argparse.Namespace) -> None:

@@ -13,7 +13,7 @@ from quartiles.monitor.judge import judge
 LOOKBACK = 7
 
 
-def after_bad_deploys(table: Table, batches: int = 4) -> tuple[float, float]:
+def after_bad_deploys(table: Table, batches: int = 2) -> tuple[float, float]:
     """The share of faults that open an alert if they are in the new batch alone, and if they are in all batches."""
     frames, starts, policy = list(table.batches.values()), list(table.batches), Policy(table.every)
     summarizer = Summarizer(pd.concat(frames[: table.warm_up]), table.attributes, slices=list(table.slices))

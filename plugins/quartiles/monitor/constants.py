@@ -107,7 +107,7 @@ class Constants:
     slice_odds: float = 2.5
     #: Or if its values are this many standard deviations off, and this many times as far as any other slice's.
     slice_deviations: float = 3.5
-    slice_lead: float = 1.7
+    slice_lead: float = 2.0
     #: A slice of fewer rows is not named for a few stray ones.
     slice_rows: int = 12
 

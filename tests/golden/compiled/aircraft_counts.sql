@@ -22,14 +22,17 @@ v1_measured as (
       when source."recency" is not null and cast(source."recency" as double) > cast('40.0' as double) then 1
       else 0
     end as far_1,
-    case when source."recency" is not null then least(greatest((
-      sign(cast(source."recency" as double)) * (ln(least(abs(cast(source."recency" as double)), 1e150)
-        + (abs(coalesce(cast('4.0' as double), 0)) + coalesce(cast('6.0' as double), 1)) * case when 3 * cast('-25.0' as double) + 2 * cast('40.0' as double) < -coalesce(cast('6.0' as double), 1) / 10 then 4 else 0.125 end)
-        - ln((abs(coalesce(cast('4.0' as double), 0)) + coalesce(cast('6.0' as double), 1)) * case when 3 * cast('-25.0' as double) + 2 * cast('40.0' as double) < -coalesce(cast('6.0' as double), 1) / 10 then 4 else 0.125 end))
-      - sign(coalesce(cast('4.0' as double), 0)) * ln(1 + abs(coalesce(cast('4.0' as double), 0))
-        / ((abs(coalesce(cast('4.0' as double), 0)) + coalesce(cast('6.0' as double), 1)) * case when 3 * cast('-25.0' as double) + 2 * cast('40.0' as double) < -coalesce(cast('6.0' as double), 1) / 10 then 4 else 0.125 end))
-    ) / ln(1 + 1e-12 + coalesce(cast('6.0' as double), 1) / (abs(coalesce(cast('4.0' as double), 0))
-      + (abs(coalesce(cast('4.0' as double), 0)) + coalesce(cast('6.0' as double), 1)) * case when 3 * cast('-25.0' as double) + 2 * cast('40.0' as double) < -coalesce(cast('6.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_1,
+    coalesce(cast('4.0' as double), 0) as median_1,
+    coalesce(cast('6.0' as double), 1) as spread_1,
+    case
+      when 3 * cast('-25.0' as double)
+        + 2 * cast('40.0' as double)
+        < -coalesce(cast('6.0' as double), 1) / 10 then 4
+      else 0.125
+    end * (
+      abs(coalesce(cast('4.0' as double), 0))
+      + coalesce(cast('6.0' as double), 1)
+    ) as knee_1,
     case
       when source."frequency" <= 1 then 1
       when source."frequency" <= 1 then 2
@@ -46,14 +49,17 @@ v1_measured as (
       when source."frequency" is not null and cast(source."frequency" as double) > cast('49.0' as double) then 1
       else 0
     end as far_2,
-    case when source."frequency" is not null then least(greatest((
-      sign(cast(source."frequency" as double)) * (ln(least(abs(cast(source."frequency" as double)), 1e150)
-        + (abs(coalesce(cast('3.0' as double), 0)) + coalesce(cast('4.0' as double), 1)) * case when 3 * cast('-31.0' as double) + 2 * cast('49.0' as double) < -coalesce(cast('4.0' as double), 1) / 10 then 4 else 0.125 end)
-        - ln((abs(coalesce(cast('3.0' as double), 0)) + coalesce(cast('4.0' as double), 1)) * case when 3 * cast('-31.0' as double) + 2 * cast('49.0' as double) < -coalesce(cast('4.0' as double), 1) / 10 then 4 else 0.125 end))
-      - sign(coalesce(cast('3.0' as double), 0)) * ln(1 + abs(coalesce(cast('3.0' as double), 0))
-        / ((abs(coalesce(cast('3.0' as double), 0)) + coalesce(cast('4.0' as double), 1)) * case when 3 * cast('-31.0' as double) + 2 * cast('49.0' as double) < -coalesce(cast('4.0' as double), 1) / 10 then 4 else 0.125 end))
-    ) / ln(1 + 1e-12 + coalesce(cast('4.0' as double), 1) / (abs(coalesce(cast('3.0' as double), 0))
-      + (abs(coalesce(cast('3.0' as double), 0)) + coalesce(cast('4.0' as double), 1)) * case when 3 * cast('-31.0' as double) + 2 * cast('49.0' as double) < -coalesce(cast('4.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_2,
+    coalesce(cast('3.0' as double), 0) as median_2,
+    coalesce(cast('4.0' as double), 1) as spread_2,
+    case
+      when 3 * cast('-31.0' as double)
+        + 2 * cast('49.0' as double)
+        < -coalesce(cast('4.0' as double), 1) / 10 then 4
+      else 0.125
+    end * (
+      abs(coalesce(cast('3.0' as double), 0))
+      + coalesce(cast('4.0' as double), 1)
+    ) as knee_2,
     case
       when source."miles" <= 211 then 1
       when source."miles" <= 585 then 2
@@ -70,17 +76,37 @@ v1_measured as (
       when source."miles" is not null and cast(source."miles" as double) > cast('68136.125' as double) then 1
       else 0
     end as far_3,
-    case when source."miles" is not null then least(greatest((
-      sign(cast(source."miles" as double)) * (ln(least(abs(cast(source."miles" as double)), 1e150)
-        + (abs(coalesce(cast('2934.0' as double), 0)) + coalesce(cast('4615.0' as double), 1)) * case when 3 * cast('-45072.0' as double) + 2 * cast('68136.125' as double) < -coalesce(cast('4615.0' as double), 1) / 10 then 4 else 0.125 end)
-        - ln((abs(coalesce(cast('2934.0' as double), 0)) + coalesce(cast('4615.0' as double), 1)) * case when 3 * cast('-45072.0' as double) + 2 * cast('68136.125' as double) < -coalesce(cast('4615.0' as double), 1) / 10 then 4 else 0.125 end))
-      - sign(coalesce(cast('2934.0' as double), 0)) * ln(1 + abs(coalesce(cast('2934.0' as double), 0))
-        / ((abs(coalesce(cast('2934.0' as double), 0)) + coalesce(cast('4615.0' as double), 1)) * case when 3 * cast('-45072.0' as double) + 2 * cast('68136.125' as double) < -coalesce(cast('4615.0' as double), 1) / 10 then 4 else 0.125 end))
-    ) / ln(1 + 1e-12 + coalesce(cast('4615.0' as double), 1) / (abs(coalesce(cast('2934.0' as double), 0))
-      + (abs(coalesce(cast('2934.0' as double), 0)) + coalesce(cast('4615.0' as double), 1)) * case when 3 * cast('-45072.0' as double) + 2 * cast('68136.125' as double) < -coalesce(cast('4615.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_3,
+    coalesce(cast('2934.0' as double), 0) as median_3,
+    coalesce(cast('4615.0' as double), 1) as spread_3,
+    case
+      when 3 * cast('-45072.0' as double)
+        + 2 * cast('68136.125' as double)
+        < -coalesce(cast('4615.0' as double), 1) / 10 then 4
+      else 0.125
+    end * (
+      abs(coalesce(cast('2934.0' as double), 0))
+      + coalesce(cast('4615.0' as double), 1)
+    ) as knee_3,
     cast('2013-01-16 00:00:00' as timestamp) as batch
   from (select * from "warehouse"."main"."aircraft_activity") as source
-  
+),
+
+v1_scored as (
+  select
+    *,
+    case when value_1 is not null then least(greatest((
+      sign(value_1) * (ln(least(abs(value_1), 1e150) + knee_1) - ln(knee_1))
+      - sign(median_1) * ln(1 + abs(median_1) / knee_1)
+    ) / ln(1 + 1e-12 + spread_1 / (abs(median_1) + knee_1)), -1e6), 1e6) end as score_1,
+    case when value_2 is not null then least(greatest((
+      sign(value_2) * (ln(least(abs(value_2), 1e150) + knee_2) - ln(knee_2))
+      - sign(median_2) * ln(1 + abs(median_2) / knee_2)
+    ) / ln(1 + 1e-12 + spread_2 / (abs(median_2) + knee_2)), -1e6), 1e6) end as score_2,
+    case when value_3 is not null then least(greatest((
+      sign(value_3) * (ln(least(abs(value_3), 1e150) + knee_3) - ln(knee_3))
+      - sign(median_3) * ln(1 + abs(median_3) / knee_3)
+    ) / ln(1 + 1e-12 + spread_3 / (abs(median_3) + knee_3)), -1e6), 1e6) end as score_3
+  from v1_measured
 ),
 
 -- Identical rows are one piece of evidence.
@@ -109,7 +135,7 @@ v1_distinct as (
       2147483647
     ) as code,
     count(*) as copies
-  from v1_measured
+  from v1_scored
   group by
     version, batch, band_1, band_2, band_3, occasion, value_1, value_2, value_3
 ),
@@ -125,11 +151,8 @@ v1_cells as (
     sum(score_3) as sum_3, sum((score_3) * (score_3)) as squares_3,
     min(score_3) as min_3, max(score_3) as max_3,
     sum(score_1 - score_2) as sum_1_2, sum((score_1 - score_2) * (score_1 - score_2)) as squares_1_2,
-    min(score_1 - score_2) as min_1_2, max(score_1 - score_2) as max_1_2,
     sum(score_1 - score_3) as sum_1_3, sum((score_1 - score_3) * (score_1 - score_3)) as squares_1_3,
-    min(score_1 - score_3) as min_1_3, max(score_1 - score_3) as max_1_3,
     sum(score_2 - score_3) as sum_2_3, sum((score_2 - score_3) * (score_2 - score_3)) as squares_2_3,
-    min(score_2 - score_3) as min_2_3, max(score_2 - score_3) as max_2_3,
     mod(sum(mod(code * code, 2147483647) * copies), 2147483647) as checksum,
     sum(case when copies > 1 then copies else 0 end) as repeated_rows,
     sum(case when copies > 1 then 1 else 0 end) as repeated_distinct_rows,
@@ -183,9 +206,12 @@ v1_marked as (
 
 v1_tallies as (
   select
-    version, batch, cast('all' as varchar) as group_key,
+    version, batch,
+    cast('all' as varchar) as group_key,
     marker,
-    band_1, band_2, band_3, 
+    band_1,
+    band_2,
+    band_3,
     sum(row_count) as row_count, sum(distinct_rows) as distinct_rows
   from v1_marked
   group by grouping sets (
@@ -213,7 +239,7 @@ v1_regions as (
     end as other_attribute_number,
     coalesce(band_3, band_2, band_1, null) as other_band,
     row_number() over (
-      partition by version, batch, group_key, marker is null order by row_count desc, marker
+      partition by version, batch, group_key, marker is null order by row_count desc, marker asc
     ) as size_rank
   from v1_tallies
 ),
@@ -289,8 +315,6 @@ v1_scopes as (
     sum(case when sign_1_2 is not null then distinct_rows else 0 end) as distinct_27,
     sum(sum_1_2) as sum_1_2,
     sum(squares_1_2) as squares_1_2,
-    min(min_1_2) as min_1_2,
-    max(max_1_2) as max_1_2,
     sum(case when sign_1_2 < 0 then row_count else 0 end) as rows_28,
     sum(case when sign_1_2 < 0 then distinct_rows else 0 end) as distinct_28,
     sum(case when sign_1_2 > 0 then row_count else 0 end) as rows_29,
@@ -299,8 +323,6 @@ v1_scopes as (
     sum(case when sign_1_3 is not null then distinct_rows else 0 end) as distinct_30,
     sum(sum_1_3) as sum_1_3,
     sum(squares_1_3) as squares_1_3,
-    min(min_1_3) as min_1_3,
-    max(max_1_3) as max_1_3,
     sum(case when sign_1_3 < 0 then row_count else 0 end) as rows_31,
     sum(case when sign_1_3 < 0 then distinct_rows else 0 end) as distinct_31,
     sum(case when sign_1_3 > 0 then row_count else 0 end) as rows_32,
@@ -309,8 +331,6 @@ v1_scopes as (
     sum(case when sign_2_3 is not null then distinct_rows else 0 end) as distinct_33,
     sum(sum_2_3) as sum_2_3,
     sum(squares_2_3) as squares_2_3,
-    min(min_2_3) as min_2_3,
-    max(max_2_3) as max_2_3,
     sum(case when sign_2_3 < 0 then row_count else 0 end) as rows_34,
     sum(case when sign_2_3 < 0 then distinct_rows else 0 end) as distinct_34,
     sum(case when sign_2_3 > 0 then row_count else 0 end) as rows_35,
@@ -329,7 +349,7 @@ v1_ranked as (
       md5(group_key || coalesce(slice_value, '')), 1, 9
     ), 'abcdef', '123456') as bigint), 2147483647)) over (partition by version, batch) as batch_checksum,
     case when slice_column is null then 0 else row_number() over (
-      partition by version, batch, slice_column order by rows_1 desc, slice_value is null, slice_value
+      partition by version, batch, slice_column order by rows_1 desc, slice_value is null asc, slice_value asc
     ) end as size_rank
   from v1_scopes
 ),
@@ -478,18 +498,12 @@ v1_figures as (
       when 24 then min_1
       when 25 then min_2
       when 26 then min_3
-      when 27 then min_1_2
-      when 30 then min_1_3
-      when 33 then min_2_3
     end as score_min,
     case figure
       when 1 then cast(null as double)
       when 24 then max_1
       when 25 then max_2
       when 26 then max_3
-      when 27 then max_1_2
-      when 30 then max_1_3
-      when 33 then max_2_3
     end as score_max
   from v1_ranked
   cross join v1_listing
@@ -573,7 +587,9 @@ v1_both as (
     cast(null as double) as score_squares,
     cast(null as double) as score_min,
     cast(null as double) as score_max,
-    0, null, checksum
+    0 as is_fresh,
+    null as fresh_checksum,
+    checksum as old_checksum
   from v1_recorded
   where recency = 1 and row_count > 0
 ),
@@ -590,7 +606,9 @@ v1_matched as (
 ),
 
 v1_compared as (
-  select * from v1_matched where is_fresh = has_rows
+  select *
+  from v1_matched
+  where is_fresh = has_rows
 ),
 
 source_size as (
@@ -627,10 +645,10 @@ candidates as (
     cast(null as double) as score_squares,
     cast(null as double) as score_min,
     cast(null as double) as score_max,
-    'cf54833e-1-1',
-    cast(null as timestamp),
-    cast('2013-01-16 00:00:00' as timestamp),
-    1
+    'cf54833e-1-1' as build_id,
+    cast(null as timestamp) as counted_from,
+    cast('2013-01-16 00:00:00' as timestamp) as complete_until,
+    1 as is_changed
   from source_size
 ),
 

@@ -25,14 +25,17 @@ v1_measured as (
       when source."dep_delay" is not null and cast(source."dep_delay" as double) > cast('349.0' as double) then 1
       else 0
     end as far_1,
-    case when source."dep_delay" is not null then least(greatest((
-      sign(cast(source."dep_delay" as double)) * (ln(least(abs(cast(source."dep_delay" as double)), 1e150)
-        + (abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end)
-        - ln((abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end))
-      - sign(coalesce(cast('-2.0' as double), 0)) * ln(1 + abs(coalesce(cast('-2.0' as double), 0))
-        / ((abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end))
-    ) / ln(1 + 1e-12 + coalesce(cast('10.0' as double), 1) / (abs(coalesce(cast('-2.0' as double), 0))
-      + (abs(coalesce(cast('-2.0' as double), 0)) + coalesce(cast('10.0' as double), 1)) * case when 3 * cast('-251.0' as double) + 2 * cast('349.0' as double) < -coalesce(cast('10.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_1,
+    coalesce(cast('-2.0' as double), 0) as median_1,
+    coalesce(cast('10.0' as double), 1) as spread_1,
+    case
+      when 3 * cast('-251.0' as double)
+        + 2 * cast('349.0' as double)
+        < -coalesce(cast('10.0' as double), 1) / 10 then 4
+      else 0.125
+    end * (
+      abs(coalesce(cast('-2.0' as double), 0))
+      + coalesce(cast('10.0' as double), 1)
+    ) as knee_1,
     case
       when source."arr_delay" <= -41 then 1
       when source."arr_delay" <= -30 then 2
@@ -49,14 +52,17 @@ v1_measured as (
       when source."arr_delay" is not null and cast(source."arr_delay" as double) > cast('421.0' as double) then 1
       else 0
     end as far_2,
-    case when source."arr_delay" is not null then least(greatest((
-      sign(cast(source."arr_delay" as double)) * (ln(least(abs(cast(source."arr_delay" as double)), 1e150)
-        + (abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end)
-        - ln((abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end))
-      - sign(coalesce(cast('-5.0' as double), 0)) * ln(1 + abs(coalesce(cast('-5.0' as double), 0))
-        / ((abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end))
-    ) / ln(1 + 1e-12 + coalesce(cast('25.0' as double), 1) / (abs(coalesce(cast('-5.0' as double), 0))
-      + (abs(coalesce(cast('-5.0' as double), 0)) + coalesce(cast('25.0' as double), 1)) * case when 3 * cast('-349.0' as double) + 2 * cast('421.0' as double) < -coalesce(cast('25.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_2,
+    coalesce(cast('-5.0' as double), 0) as median_2,
+    coalesce(cast('25.0' as double), 1) as spread_2,
+    case
+      when 3 * cast('-349.0' as double)
+        + 2 * cast('421.0' as double)
+        < -coalesce(cast('25.0' as double), 1) / 10 then 4
+      else 0.125
+    end * (
+      abs(coalesce(cast('-5.0' as double), 0))
+      + coalesce(cast('25.0' as double), 1)
+    ) as knee_2,
     case
       when source."air_time" <= 34 then 1
       when source."air_time" <= 41 then 2
@@ -73,14 +79,17 @@ v1_measured as (
       when source."air_time" is not null and cast(source."air_time" as double) > cast('1015.0' as double) then 1
       else 0
     end as far_3,
-    case when source."air_time" is not null then least(greatest((
-      sign(cast(source."air_time" as double)) * (ln(least(abs(cast(source."air_time" as double)), 1e150)
-        + (abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end)
-        - ln((abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end))
-      - sign(coalesce(cast('137.0' as double), 0)) * ln(1 + abs(coalesce(cast('137.0' as double), 0))
-        / ((abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end))
-    ) / ln(1 + 1e-12 + coalesce(cast('109.0' as double), 1) / (abs(coalesce(cast('137.0' as double), 0))
-      + (abs(coalesce(cast('137.0' as double), 0)) + coalesce(cast('109.0' as double), 1)) * case when 3 * cast('-620.0' as double) + 2 * cast('1015.0' as double) < -coalesce(cast('109.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_3,
+    coalesce(cast('137.0' as double), 0) as median_3,
+    coalesce(cast('109.0' as double), 1) as spread_3,
+    case
+      when 3 * cast('-620.0' as double)
+        + 2 * cast('1015.0' as double)
+        < -coalesce(cast('109.0' as double), 1) / 10 then 4
+      else 0.125
+    end * (
+      abs(coalesce(cast('137.0' as double), 0))
+      + coalesce(cast('109.0' as double), 1)
+    ) as knee_3,
     case
       when source."distance" <= 169 then 1
       when source."distance" <= 200 then 2
@@ -97,20 +106,44 @@ v1_measured as (
       when source."distance" is not null and cast(source."distance" as double) > cast('7420.0' as double) then 1
       else 0
     end as far_4,
-    case when source."distance" is not null then least(greatest((
-      sign(cast(source."distance" as double)) * (ln(least(abs(cast(source."distance" as double)), 1e150)
-        + (abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end)
-        - ln((abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end))
-      - sign(coalesce(cast('888.0' as double), 0)) * ln(1 + abs(coalesce(cast('888.0' as double), 0))
-        / ((abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end))
-    ) / ln(1 + 1e-12 + coalesce(cast('901.0' as double), 1) / (abs(coalesce(cast('888.0' as double), 0))
-      + (abs(coalesce(cast('888.0' as double), 0)) + coalesce(cast('901.0' as double), 1)) * case when 3 * cast('-4665.0' as double) + 2 * cast('7420.0' as double) < -coalesce(cast('901.0' as double), 1) / 10 then 4 else 0.125 end)), -1e6), 1e6) end as score_4,
+    coalesce(cast('888.0' as double), 0) as median_4,
+    coalesce(cast('901.0' as double), 1) as spread_4,
+    case
+      when 3 * cast('-4665.0' as double)
+        + 2 * cast('7420.0' as double)
+        < -coalesce(cast('901.0' as double), 1) / 10 then 4
+      else 0.125
+    end * (
+      abs(coalesce(cast('888.0' as double), 0))
+      + coalesce(cast('901.0' as double), 1)
+    ) as knee_4,
     cast(date_trunc('day', cast(source."flight_date" as timestamp)) as timestamp) as batch
   from (
     select * from "warehouse"."main"."departures"
     where "flight_date" >= date '2013-01-07' and "flight_date" < date '2013-01-16'
   ) as source
-  
+),
+
+v1_scored as (
+  select
+    *,
+    case when value_1 is not null then least(greatest((
+      sign(value_1) * (ln(least(abs(value_1), 1e150) + knee_1) - ln(knee_1))
+      - sign(median_1) * ln(1 + abs(median_1) / knee_1)
+    ) / ln(1 + 1e-12 + spread_1 / (abs(median_1) + knee_1)), -1e6), 1e6) end as score_1,
+    case when value_2 is not null then least(greatest((
+      sign(value_2) * (ln(least(abs(value_2), 1e150) + knee_2) - ln(knee_2))
+      - sign(median_2) * ln(1 + abs(median_2) / knee_2)
+    ) / ln(1 + 1e-12 + spread_2 / (abs(median_2) + knee_2)), -1e6), 1e6) end as score_2,
+    case when value_3 is not null then least(greatest((
+      sign(value_3) * (ln(least(abs(value_3), 1e150) + knee_3) - ln(knee_3))
+      - sign(median_3) * ln(1 + abs(median_3) / knee_3)
+    ) / ln(1 + 1e-12 + spread_3 / (abs(median_3) + knee_3)), -1e6), 1e6) end as score_3,
+    case when value_4 is not null then least(greatest((
+      sign(value_4) * (ln(least(abs(value_4), 1e150) + knee_4) - ln(knee_4))
+      - sign(median_4) * ln(1 + abs(median_4) / knee_4)
+    ) / ln(1 + 1e-12 + spread_4 / (abs(median_4) + knee_4)), -1e6), 1e6) end as score_4
+  from v1_measured
 ),
 
 -- Identical rows are one piece of evidence.
@@ -147,7 +180,7 @@ v1_distinct as (
       2147483647
     ) as code,
     count(*) as copies
-  from v1_measured
+  from v1_scored
   group by
     version, batch, slice_1, slice_2, band_1, band_2, band_3, band_4, occasion, value_1, value_2, value_3, value_4
 ),
@@ -165,17 +198,11 @@ v1_cells as (
     sum(score_4) as sum_4, sum((score_4) * (score_4)) as squares_4,
     min(score_4) as min_4, max(score_4) as max_4,
     sum(score_1 - score_2) as sum_1_2, sum((score_1 - score_2) * (score_1 - score_2)) as squares_1_2,
-    min(score_1 - score_2) as min_1_2, max(score_1 - score_2) as max_1_2,
     sum(score_1 - score_3) as sum_1_3, sum((score_1 - score_3) * (score_1 - score_3)) as squares_1_3,
-    min(score_1 - score_3) as min_1_3, max(score_1 - score_3) as max_1_3,
     sum(score_1 - score_4) as sum_1_4, sum((score_1 - score_4) * (score_1 - score_4)) as squares_1_4,
-    min(score_1 - score_4) as min_1_4, max(score_1 - score_4) as max_1_4,
     sum(score_2 - score_3) as sum_2_3, sum((score_2 - score_3) * (score_2 - score_3)) as squares_2_3,
-    min(score_2 - score_3) as min_2_3, max(score_2 - score_3) as max_2_3,
     sum(score_2 - score_4) as sum_2_4, sum((score_2 - score_4) * (score_2 - score_4)) as squares_2_4,
-    min(score_2 - score_4) as min_2_4, max(score_2 - score_4) as max_2_4,
     sum(score_3 - score_4) as sum_3_4, sum((score_3 - score_4) * (score_3 - score_4)) as squares_3_4,
-    min(score_3 - score_4) as min_3_4, max(score_3 - score_4) as max_3_4,
     mod(sum(mod(code * code, 2147483647) * copies), 2147483647) as checksum,
     sum(case when copies > 1 then copies else 0 end) as repeated_rows,
     sum(case when copies > 1 then 1 else 0 end) as repeated_distinct_rows,
@@ -240,9 +267,13 @@ v1_marked as (
 
 v1_tallies as (
   select
-    version, batch, cast('all' as varchar) as group_key,
+    version, batch,
+    cast('all' as varchar) as group_key,
     marker,
-    band_1, band_2, band_3, band_4, 
+    band_1,
+    band_2,
+    band_3,
+    band_4,
     sum(row_count) as row_count, sum(distinct_rows) as distinct_rows
   from v1_marked
   group by grouping sets (
@@ -275,7 +306,7 @@ v1_regions as (
     end as other_attribute_number,
     coalesce(band_4, band_3, band_2, band_1, null) as other_band,
     row_number() over (
-      partition by version, batch, group_key, marker is null order by row_count desc, marker
+      partition by version, batch, group_key, marker is null order by row_count desc, marker asc
     ) as size_rank
   from v1_tallies
 ),
@@ -375,8 +406,6 @@ v1_scopes as (
     sum(case when sign_1_2 is not null then distinct_rows else 0 end) as distinct_35,
     sum(sum_1_2) as sum_1_2,
     sum(squares_1_2) as squares_1_2,
-    min(min_1_2) as min_1_2,
-    max(max_1_2) as max_1_2,
     sum(case when sign_1_2 < 0 then row_count else 0 end) as rows_36,
     sum(case when sign_1_2 < 0 then distinct_rows else 0 end) as distinct_36,
     sum(case when sign_1_2 > 0 then row_count else 0 end) as rows_37,
@@ -385,8 +414,6 @@ v1_scopes as (
     sum(case when sign_1_3 is not null then distinct_rows else 0 end) as distinct_38,
     sum(sum_1_3) as sum_1_3,
     sum(squares_1_3) as squares_1_3,
-    min(min_1_3) as min_1_3,
-    max(max_1_3) as max_1_3,
     sum(case when sign_1_3 < 0 then row_count else 0 end) as rows_39,
     sum(case when sign_1_3 < 0 then distinct_rows else 0 end) as distinct_39,
     sum(case when sign_1_3 > 0 then row_count else 0 end) as rows_40,
@@ -395,8 +422,6 @@ v1_scopes as (
     sum(case when sign_1_4 is not null then distinct_rows else 0 end) as distinct_41,
     sum(sum_1_4) as sum_1_4,
     sum(squares_1_4) as squares_1_4,
-    min(min_1_4) as min_1_4,
-    max(max_1_4) as max_1_4,
     sum(case when sign_1_4 < 0 then row_count else 0 end) as rows_42,
     sum(case when sign_1_4 < 0 then distinct_rows else 0 end) as distinct_42,
     sum(case when sign_1_4 > 0 then row_count else 0 end) as rows_43,
@@ -405,8 +430,6 @@ v1_scopes as (
     sum(case when sign_2_3 is not null then distinct_rows else 0 end) as distinct_44,
     sum(sum_2_3) as sum_2_3,
     sum(squares_2_3) as squares_2_3,
-    min(min_2_3) as min_2_3,
-    max(max_2_3) as max_2_3,
     sum(case when sign_2_3 < 0 then row_count else 0 end) as rows_45,
     sum(case when sign_2_3 < 0 then distinct_rows else 0 end) as distinct_45,
     sum(case when sign_2_3 > 0 then row_count else 0 end) as rows_46,
@@ -415,8 +438,6 @@ v1_scopes as (
     sum(case when sign_2_4 is not null then distinct_rows else 0 end) as distinct_47,
     sum(sum_2_4) as sum_2_4,
     sum(squares_2_4) as squares_2_4,
-    min(min_2_4) as min_2_4,
-    max(max_2_4) as max_2_4,
     sum(case when sign_2_4 < 0 then row_count else 0 end) as rows_48,
     sum(case when sign_2_4 < 0 then distinct_rows else 0 end) as distinct_48,
     sum(case when sign_2_4 > 0 then row_count else 0 end) as rows_49,
@@ -425,8 +446,6 @@ v1_scopes as (
     sum(case when sign_3_4 is not null then distinct_rows else 0 end) as distinct_50,
     sum(sum_3_4) as sum_3_4,
     sum(squares_3_4) as squares_3_4,
-    min(min_3_4) as min_3_4,
-    max(max_3_4) as max_3_4,
     sum(case when sign_3_4 < 0 then row_count else 0 end) as rows_51,
     sum(case when sign_3_4 < 0 then distinct_rows else 0 end) as distinct_51,
     sum(case when sign_3_4 > 0 then row_count else 0 end) as rows_52,
@@ -447,7 +466,7 @@ v1_ranked as (
       md5(group_key || coalesce(slice_value, '')), 1, 9
     ), 'abcdef', '123456') as bigint), 2147483647)) over (partition by version, batch) as batch_checksum,
     case when slice_column is null then 0 else row_number() over (
-      partition by version, batch, slice_column order by rows_1 desc, slice_value is null, slice_value
+      partition by version, batch, slice_column order by rows_1 desc, slice_value is null asc, slice_value asc
     ) end as size_rank
   from v1_scopes
 ),
@@ -656,12 +675,6 @@ v1_figures as (
       when 32 then min_2
       when 33 then min_3
       when 34 then min_4
-      when 35 then min_1_2
-      when 38 then min_1_3
-      when 41 then min_1_4
-      when 44 then min_2_3
-      when 47 then min_2_4
-      when 50 then min_3_4
     end as score_min,
     case figure
       when 1 then cast(null as double)
@@ -669,12 +682,6 @@ v1_figures as (
       when 32 then max_2
       when 33 then max_3
       when 34 then max_4
-      when 35 then max_1_2
-      when 38 then max_1_3
-      when 41 then max_1_4
-      when 44 then max_2_3
-      when 47 then max_2_4
-      when 50 then max_3_4
     end as score_max
   from v1_ranked
   cross join v1_listing
@@ -759,7 +766,9 @@ v1_both as (
     cast(null as double) as score_squares,
     cast(null as double) as score_min,
     cast(null as double) as score_max,
-    0, null, checksum
+    0 as is_fresh,
+    null as fresh_checksum,
+    checksum as old_checksum
   from v1_recorded
   where recency = 1 and row_count > 0
 ),
@@ -776,16 +785,28 @@ v1_matched as (
 ),
 
 v1_compared as (
-  select * from v1_matched where is_fresh = has_rows
+  select *
+  from v1_matched
+  where is_fresh = has_rows
+),
+
+whole_source as (
+  select count(*) as all_rows
+  from (select * from "warehouse"."main"."departures") as source
+),
+
+later_batches as (
+  select count(*) as later_rows
+  from (
+    select * from "warehouse"."main"."departures"
+    where "flight_date" >= date '2013-01-16'
+  ) as source
 ),
 
 source_size as (
   select all_rows - later_rows as row_count
-  from (select count(*) as all_rows from (select * from "warehouse"."main"."departures") as source) as whole
-  cross join (select count(*) as later_rows from (
-    select * from "warehouse"."main"."departures"
-    where "flight_date" >= date '2013-01-16'
-  ) as source) as later
+  from whole_source
+  cross join later_batches
 ),
 
 candidates as (
@@ -818,10 +839,10 @@ candidates as (
     cast(null as double) as score_squares,
     cast(null as double) as score_min,
     cast(null as double) as score_max,
-    'c8672975-1-1',
-    cast('2012-08-21 00:00:00' as timestamp),
-    cast('2013-01-16 00:00:00' as timestamp),
-    1
+    'c8672975-1-1' as build_id,
+    cast('2012-08-21 00:00:00' as timestamp) as counted_from,
+    cast('2013-01-16 00:00:00' as timestamp) as complete_until,
+    1 as is_changed
   from source_size
 ),
 
