@@ -13,7 +13,7 @@ from tests.support.sandbox import Sandbox
 
 @contextmanager
 def new_sandbox(engine="duckdb"):
-    options = {"for_timing": True} if engine == "trino" else {}
+    options = {"for_timing": True} if engine in ("trino", "spark") else {}
     with tempfile.TemporaryDirectory() as folder, ENGINES[engine](**options) as started:
         yield Sandbox(Path(folder), **started)
 

@@ -12,6 +12,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 TRINO_HOME = Path(__file__).resolve().parents[2] / ".engines" / "trino"
+#: On small tables Java's optimizing compiler takes more time than it saves.
+QUICK_JAVA = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256M"]
 
 
 def free_port():
@@ -62,15 +64,8 @@ def portable():
 
 @contextmanager
 def trino(workers=0, for_timing=False):
-    """Trino on Iceberg: one node, or a coordinator that only coordinates and `workers` more.
-
-    On small tables Java's optimizing compiler takes more time than it saves, so it is on only `for_timing`.
-    """
-    java = [
-        "-Xmx10G" if for_timing else "-Xmx2G",
-        "-XX:+UseG1GC",
-        *([] if for_timing else ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256M"]),
-    ]
+    """Trino on Iceberg: one node, or a coordinator that only coordinates and `workers` more."""
+    java = ["-XX:+UseG1GC", *(["-Xmx10G"] if for_timing else ["-Xmx2G", *QUICK_JAVA])]
     if not TRINO_HOME.is_dir():
         raise RuntimeError("Trino is not installed: `make test-engines` installs it.")
     with ExitStack() as stack:
@@ -137,7 +132,7 @@ def _wait_for_trino(ports, folder):
 
 
 @contextmanager
-def spark():
+def spark(for_timing=False):
     """A local session, in this process. It has plain Parquet tables, and so no snapshots."""
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     from pyspark.sql import SparkSession
@@ -152,6 +147,9 @@ def spark():
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.session.timeZone": "Asia/Kolkata",
         }
+        if not for_timing:  # On small tables it is quicker to generate no code, and to plan each query once.
+            settings["spark.driver.extraJavaOptions"] += " " + " ".join([*QUICK_JAVA, "-XX:+UseSerialGC"])
+            settings |= {"spark.sql.codegen.wholeStage": "false", "spark.sql.adaptive.enabled": "false"}
         session = SparkSession.builder.master("local[2]").config(map=settings).enableHiveSupport().getOrCreate()
         try:
             types = {"varchar": "string", "timestamp": "timestamp_ntz", "timestamptz": "timestamp"}
