@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 #: The revision of an entry that has no summary, and so is an empty batch.
 NO_SUMMARY = -1
-_BUILD = ["revision", "version", "build_id", "counted_from", "complete_until", "row_count"]
+_BUILD = ["revision", "version", "build_id", "counted_from", "complete_until", "row_count", "written_at"]
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,14 @@ class StoredRecord:
         # A definition may have been of the other kind of table before.
         is_own_kind = ("counted_from", "is" if self._definition.is_entity_table else "is not", None)
         where = [("batch", "is", None), ("kind", "=", "build"), ("revision", ">=", 0), is_own_kind]
-        rows = tables.select("counts", _BUILD, where, distinct=True).itertuples(index=False) if is_built else ()
+        found = tables.select("counts", _BUILD, where, distinct=True) if is_built else pd.DataFrame(columns=_BUILD)
+        # Where an engine has no lock, two runs can store one revision, until the later one takes its rows back.
+        written = pd.to_datetime(found["written_at"])
+        is_late = written > written.groupby(found["revision"]).transform("min")
+        self._in_time: list[Condition] = [
+            ("coalesce(written_at, batch)", "<>", time.to_pydatetime()) for time in set(written[is_late])
+        ]
+        rows = found[~is_late].itertuples(index=False)
         #: Every write's builds, oldest first.
         self.builds = sorted(map(_build, rows), key=lambda own: (own.revision, own.complete_until, own.version))
 
@@ -193,9 +200,11 @@ class StoredRecord:
         is_entity_table, since = self._definition.is_entity_table, entries[0][0]
         own: Condition = ("version", "<=", build.version) if is_entity_table else ("build_id", "=", build.build_id)
         period = [("batch", ">=", since), ("batch", "<=", entries[-1][0])]
-        columns = [*self._tables.project.macro("_summary_columns"), "revision", "written_at"]
+        columns = [name for name in self._tables.project.macro("_summary_columns") if name != "checksum"]
         revisions = [("revision", ">=", 0), ("revision", "<=", build.revision)]
-        frame = _without_repeats(self._tables.select("counts", columns, [own, *period, *revisions, *where]))
+        frame = self._tables.select(
+            "counts", [*columns, "revision"], [own, *period, *revisions, *self._in_time, *where]
+        )
 
         earlier = pd.DataFrame(columns=["build_id", "marker"])
         if any(other.version == build.version and other.counted_from < since for other in self.builds):
@@ -216,12 +225,6 @@ def _rows_where(frame: pd.DataFrame, is_kept: NDArray[np.bool_]) -> pd.DataFrame
 def _totals(frame: pd.DataFrame) -> pd.DataFrame:
     is_total = (frame["kind"] == "batch") & (frame["group_key"] == ALL_GROUPS) & frame["slice_column"].isna()
     return frame.loc[is_total, ["entry", "revision", "row_count"]].astype("int64").sort_values("revision")
-
-
-def _without_repeats(frame: pd.DataFrame) -> pd.DataFrame:
-    """Where an engine has no lock, two runs can store one revision, until the later one takes its rows back."""
-    written = pd.to_datetime(frame["written_at"])
-    return _rows_where(frame, ~(written > written.groupby(frame["revision"]).transform("min")).to_numpy())
 
 
 def _build(row: Any) -> Build:
