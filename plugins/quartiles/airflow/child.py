@@ -38,6 +38,7 @@ class Child:
 
     def run(self, request: dict[str, Any], send: Send) -> dict[str, Any]:
         """Return the step's result, or raise its error. Its log joins the task's as it is written."""
+        _release_duckdb()
         with tempfile.TemporaryDirectory(prefix="quartiles-") as scratch:
             self._start(scratch)
             try:
@@ -103,3 +104,12 @@ class Child:
         with suppress(BrokenPipeError):  # the child has ended, and its output says why
             self._process.stdin.write(encode(message))
             self._process.stdin.flush()
+
+
+def _release_duckdb() -> None:
+    """`airflow dags test` runs all tasks in one process, where an earlier one may have run dbt, as Cosmos does.
+
+    dbt then keeps its DuckDB file locked, and the child would wait for it in vain. This never imports dbt.
+    """
+    if connections := sys.modules.get("dbt.adapters.duckdb.connections"):
+        connections.DuckDBConnectionManager.close_all_connections()
