@@ -20,7 +20,7 @@
     {%- do quartiles._add_column(relation, name, type) -%}
   {%- endfor -%}
   {%- if format_column not in columns -%}
-    {%- do quartiles._upgrade_format_1(relation, table) -%}
+    {%- do quartiles._upgrade_format_1(relation, table) if quartiles._format_of(columns) == 1 -%}
     {%- do quartiles._add_column(relation, format_column, 'integer') -%}
   {%- endif -%}
 {% endmacro %}

@@ -87,6 +87,15 @@ def test_dbts_own_settings_apply_to_a_table(duck):
     assert (duck.relations()["s_segments"], duck.sizes(), duck.sql("from seen")) == ("BASE TABLE", {800}, [(1,)])
 
 
+@pytest.mark.parametrize("config", ["materialized: incremental", "unique_key: id"])
+def test_a_setting_that_the_package_would_override_is_refused(pg, config):
+    pg.define("s", "orders", **EVENTS)
+    [properties] = (pg.dir / "models/s").glob("*.yml")
+    pg.write(properties, f"models: [{{name: s_segments, config: {{{config}}}}}]")
+    with pytest.raises(InputError, match=f"would override `{config}` of s_segments"):
+        pg.run(day(2))
+
+
 def test_a_materialized_view_can_be_the_source(pg):
     pg.sql(f"create materialized view orders as {orders(1, 20)}")
     pg.define("s", "orders", **EVENTS)

@@ -83,6 +83,20 @@ class Project:
                 "revision in packages.yml and run `dbt deps`, or install the other release of the Python package."
             )
 
+    def _check_properties(self, name: str) -> None:
+        """A macro's `config` call overrides a properties file, and cannot see what it says. Only the manifest can."""
+        for node in self._nodes_of(name):
+            patches = self.manifest.files[node.patch_path].dict_from_yaml.get("models", []) if node.patch_path else []
+            asked = next((patch.get("config") or {} for patch in patches if patch["name"] == node.name), {})
+            is_history = node.config.materialized == "quartiles_history"
+            for key in set() if is_history else {"materialized", "unique_key"} & set(asked):
+                is_in_file = key in node.raw_code or "{{" in str(asked[key])
+                if not is_in_file and node.config.get(key) not in (asked[key], f"quartiles_{asked[key]}"):
+                    raise InputError(
+                        f"The package's default would override `{key}: {asked[key]}` of {node.name} in a properties "
+                        f"file. Set it in the model's own file, with `config({key}=...)`, or in dbt_project.yml."
+                    )
+
     def segmentation_names(self) -> list[str]:
         tags = {(tag, node.name) for node in self.manifest.nodes.values() for tag in node.tags}
         names = {tag.removeprefix("quartiles_") for tag, _ in tags}
@@ -117,6 +131,7 @@ class Project:
 
     def definition(self, name: str) -> dict[str, Any] | None:
         """What the user's macro called `name` returns, or None if there is no such macro."""
+        self._check_properties(name)
         macro = self.manifest.find_macro_by_name(name, self.adapter.config.project_name, None)
         return self.macro(name, package=macro.package_name) if macro and macro.package_name != PACKAGE else None
 
