@@ -76,11 +76,11 @@
 {% endmacro %}
 
 {# All but the version that decides what a batch's summary holds. When it changes, the history is counted again, since
-   the old summaries are no baseline for the new. So it is when a `restated` alert has been accepted. #}
+   the old summaries are no baseline for the new. So it is when a `restated` alert has been accepted.
+   The source's address is left out: a deploy can point it at a faulty model, which must be held to the record. #}
 {% macro _record_shape(definition, accepted) %}
   {%- set monitor, time = definition.monitor, definition.time_column -%}
   {{ return(local_md5(tojson([
-    definition.relation.schema | default(none), definition.relation.identifier,
     time.value if time else none, definition.every, definition.time_zone, definition.week_start, definition.key,
     definition.slice_columns | map(attribute='value') | list,
     monitor.get('by_group'), monitor.get('every_new_cluster') or monitor.get('every_rare_cluster'),

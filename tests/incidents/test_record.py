@@ -77,13 +77,13 @@ def test_an_hour_that_the_clocks_skip_is_no_batch(local):
 
 @pytest.mark.parametrize(
     "change",
-    [{"attributes": ["amount", "fee:half"]}, {"slices": ["store"]}, {"table": "smaller"}, {"monitor": {}}],
+    [{"attributes": ["amount", "fee:half"]}, {"slices": ["store"]}, {"table": "renamed"}, {"monitor": {}}],
     ids=["attributes", "slices", "source", "recluster"],
 )
 def test_a_change_of_setup_raises_nothing_and_blinds_nothing(local, change):
     shop = Shop(local, length=50)
     local.execute(f"update raw set amount = amount * 100 where t = {on(47)} and id % 10 = 0")
-    local.execute("create view smaller as select * from raw where id % 4 <> 1")
+    local.execute("create view renamed as select * from raw")
     shop.run(40)
     shop.run(45)
     shop.define(**change)
@@ -93,6 +93,19 @@ def test_a_change_of_setup_raises_nothing_and_blinds_nothing(local, change):
     shop.run(48)
     [alert] = shop.open_alerts()
     assert alert.version == shop.segmentation.tables.version()
+
+
+def test_a_source_with_other_rows_is_held_to_the_record_until_it_is_accepted(local):
+    shop = Shop(local, length=45)
+    local.execute("create view other as select * replace (amount * 100 as amount) from raw")
+    shop.run(40)
+    shop.define(table="other")
+    shop.run(41)
+    assert "restated" in [alert.kind for alert in shop.open_alerts()]
+    for alert in shop.open_alerts():
+        triage.accept(shop.segmentation, alert.id)
+    shop.run(45)
+    assert {alert.status for alert in shop.alerts()} == {"accepted"}
 
 
 def test_a_recluster_by_dbt_alone_hides_no_deploy(local):
