@@ -559,7 +559,7 @@ v1 as (
 v1_recorded as (
   select batch, row_count, checksum, row_number() over (partition by batch order by revision desc) as recency
   from "warehouse"."main"."aircraft_counts"
-  where build_id = 'cf54833e-1-1'
+  where build_id = '4423d079-1-1'
     and kind = 'batch' and group_key = 'all' and slice_column is null
     and batch >= cast('2013-01-15 00:00:00' as timestamp)
 ),
@@ -620,7 +620,7 @@ candidates as (
     version, batch, group_key, kind, slice_column, slice_value, marker, attribute_number, band,
     other_attribute_number, other_band, row_count, distinct_rows, checksum, score_sum, score_squares, score_min,
     score_max,
-    'cf54833e-1-1' as build_id,
+    '4423d079-1-1' as build_id,
     cast(null as timestamp) as counted_from,
     cast(null as timestamp) as complete_until,
     is_changed
@@ -645,7 +645,7 @@ candidates as (
     cast(null as double) as score_squares,
     cast(null as double) as score_min,
     cast(null as double) as score_max,
-    'cf54833e-1-1' as build_id,
+    '4423d079-1-1' as build_id,
     cast(null as timestamp) as counted_from,
     cast('2013-01-16 00:00:00' as timestamp) as complete_until,
     1 as is_changed
