@@ -108,6 +108,14 @@ def test_a_sparse_feed_that_dies_is_missed_within_days():
     assert 80 <= opened(alerts)[-1] <= 87 and alerts[-1].status == "ongoing"
 
 
+def test_a_table_of_occasional_bursts_is_quiet():
+    bursts = np.random.default_rng(0).random(250) < 0.15
+    assert (
+        len([alert for alert in replay(steady(250, lambda n: 40 * bursts[n]), start=60) if alert.status == "opened"])
+        <= 4
+    )
+
+
 def test_the_hours_of_the_week_are_learned_and_a_repeated_hour_is_twice_as_long():
     hours = list(pd.date_range("2024-10-06", "2024-10-28", freq="h").to_pydatetime())
     repeated = hours.index(day(300) + timedelta(hours=1))

@@ -1,6 +1,6 @@
 """Every constant of the monitor. `python -m benchmarks.alerts` shows what each is worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quartiles.core.policy import Every
 
@@ -70,6 +70,8 @@ class Constants:
     echo: float = 1.5
     #: On a holiday, the evidence must be this many times as strong.
     holiday_factor: float = 2.0
+    #: A batch of which fewer rows were expected has no usual size to be far from.
+    least_expected_rows: float = 0.0
 
     # The least changes that alert, however many rows make them significant.
     share_ratio: float = 1.2
@@ -122,6 +124,11 @@ class Constants:
     critical_rows: int = 10
     #: The drift at which an alert opens. It resolves under half of that.
     drift: float = 0.1
+
+    def for_groups(self) -> "Constants":
+        """A group's batch is often one customer's order, so groups stray further than all rows together do."""
+        tails = {"light_tails": self.heavy_tails, "medium_tails": self.wild_tails, "heavy_tails": self.wild_tails}
+        return replace(self, **tails, warm_up_rows=5, least_expected_rows=1.0, quiet_batches=10**6)  # type: ignore[arg-type]
 
 
 DEFAULTS = Constants()

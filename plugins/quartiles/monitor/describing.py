@@ -14,7 +14,7 @@ from quartiles.monitor.counting import selected_rows, share_of
 from quartiles.monitor.detectors.clusters import is_new
 from quartiles.monitor.detectors.mismatches import unlikely_combinations
 from quartiles.monitor.detectors.volume import batch_exposure
-from quartiles.monitor.figures import RELATIONS, attributes
+from quartiles.monitor.figures import RELATIONS, attributes, topics
 from quartiles.monitor.locating import as_regions, fullest_region, holding_slice, with_region
 from quartiles.monitor.merging import Related, Signal, odd_slice
 from quartiles.monitor.scoring import Scorer, Scores
@@ -33,7 +33,8 @@ class Describer:
 
     def finding(self, cause: Sequence[Signal]) -> Finding:
         record, constants = self.batch.record, self.batch.constants
-        cause = [self._widened(cause[0]), *cause[1:]]
+        first = self._widened(self._behind_repeats(cause[0]))
+        cause = cause if first == cause[0] else [first, *cause]
         where, remark = self._where(cause)
         lead = self._lead(cause, where)
         rows, expectation = self._rows(lead, where)
@@ -42,7 +43,7 @@ class Describer:
         misplaced = observed if is_whole_slice else abs(observed - expected)
         leaders = [signal for signal in cause if not signal.is_follower] or cause
         named = {topic for signal in leaders for topic in signal.topics}
-        topics = tuple(sorted(named or {f"values:{name}" for name in record.grid.names}))
+        disturbed = tuple(sorted(named or {f"values:{name}" for name in record.grid.names}))
         others = sorted(
             {name for s in cause if s.is_plain or s.figure.measure == "mean" for name in attributes(s.figure)}
             - {*attributes(lead.figure)}
@@ -64,10 +65,25 @@ class Describer:
             where,
             misplaced,
             score,
-            topics,
+            disturbed,
         )
         lines = [label(found, record), remark, f"{', '.join(others)} changed too." if others else ""]
         return replace(found, label="\n".join(filter(None, lines)))
+
+    def _behind_repeats(self, lead: Signal) -> Signal:
+        """Rows that have lost their values look alike. If there are enough of them, they are the cause of repeats."""
+        if lead.figure.rows.condition != "repeated":
+            return lead
+        record, deviations = self.batch.record, self.scores.deviations
+        figures = [own for own in self.scorer.figures.items if own.rows.condition == "missing" and not own.rows.where]
+        figure = max(figures, key=lambda own: deviations[self.scorer.figures.places[own]], default=lead.figure)
+        missing, repeated = (
+            selected_rows(record, rows)[0] - self._usual_share(rows) * record.rows[0]
+            for rows in (figure.rows, lead.figure.rows)
+        )
+        if missing < max(repeated, 1):
+            return lead
+        return replace(lead, figure=figure, place=self.scorer.figures.places[figure], topics=frozenset(topics(figure)))
 
     def _widened(self, lead: Signal) -> Signal:
         """A slice's count yields to the whole batch's, if that is off too and the slice holds only a part of it."""

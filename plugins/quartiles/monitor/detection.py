@@ -41,6 +41,7 @@ class Monitor:
         detectors: Sequence[Detector] = DETECTORS,
     ) -> None:
         self.record, self.policy, self.group, self.scans = record, policy, group, scans
+        constants = constants if group is None else constants.for_groups()
         self.history, self.constants, self.detectors = History(record, policy, constants), constants, detectors
 
     def detect(self, entry: int, incidents: Sequence[Incident] = (), recount: Record | None = None) -> list[Finding]:

@@ -101,7 +101,7 @@ def holding_slice(
     odds = found[0] * (xlogy(held, held / sizes) + xlogy(1 - held, (1 - held) / (1 - sizes)))
     odds = np.where((held >= constants.slice_share) & (held > sizes), odds, 0)
     best = int(odds.argmax())
-    if odds[best] < constants.slice_odds + np.log(max(np.count_nonzero(sizes > 1e-9), 1)):
+    if odds[best] < constants.slice_odds + np.log(int((sizes > 1e-9).sum()) or 1):
         return None
     found, _ = extra(False)
     return batch.slices[best], float(found[best + 1]), float(found[0])

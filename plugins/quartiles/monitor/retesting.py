@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,8 @@ def retest(finding: Finding, batch: Batches, measure: Callable[[Figure], tuple[f
     held, record, constants = finding.expectation, batch.record, batch.constants
     if not can_count(finding, record):
         return replace(finding, state="unknown")
+    found: Any
+    feared: Any
     figure, usual = held.figure, usual_value(batch, held)
     faulty = usual + held.change
     if figure.measure == "rows":

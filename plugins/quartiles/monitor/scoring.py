@@ -139,10 +139,11 @@ class Scorer:
         is_large = np.abs(change) >= np.where(figures.is_share[places], (least - 1) * smaller, least)
         is_large &= np.abs(change) * weights >= figures.least_rows[places]
         # Slices come and go. One that has had hardly any rows has no usual size.
-        is_large &= ~(figures.is_size & figures.is_sliced)[places] | (expected * weights >= 1)
+        least_rows = np.where(figures.is_sliced[places], 1, self.constants.least_expected_rows)
+        is_large &= ~figures.is_size[places] | (expected * weights >= least_rows)
         return is_large & (change * figures.side[places] >= 0)
 
-    def _limits(self, freedom: Floats, places: Places, tests: Floats) -> Floats:
+    def _limits(self, freedom: Floats, places: Places, tests: NDArray) -> Floats:
         """In standard deviations. The tests of a family share its part of the false alarm rate."""
         counts, chance = self.counts[places], self.rate * self.constants.family_part
         freedom = np.where(counts < self.times.warm_up, self.constants.medium_tails, np.minimum(counts, freedom))
@@ -259,6 +260,10 @@ class Past:
         is_alike = self.errors * signs > 0
         ranked = np.sort(np.vstack([self.errors**2 * is_alike * self.is_ordinary, np.zeros((2, len(signs)))]), axis=0)
         from_tail = np.where(self.scorer.figures.is_extreme[self.places], ranked[-1], ranked[-2])
+        # Where rows come in bursts between empty batches, the next burst is no news, though the first ones alerted.
+        is_empty = self.is_known & (self.scorer.figures.values[self.entries[:, None], self.places] == 0)
+        is_bursty = self.scorer.figures.is_size[self.places] & (signs > 0) & (is_empty.sum(axis=0) > known / 2)
+        from_tail = np.where(is_bursty, self.errors.max(axis=0, initial=0) ** 2, from_tail)
         from_tail /= ndtri(2 / np.maximum(counts + 1, 12)) ** 2
         from_side = 2 * (squares * is_alike).sum(axis=0) / known
         rough = np.maximum(np.sqrt((from_side + from_tail + rough**2 / 2) / 2.5), floor)
@@ -294,14 +299,16 @@ class Past:
     def absence(self, expected: Floats, dispersion: Floats) -> Floats:
         """For counts that are 0, the evidence in all the empty batches in a row, in standard deviations.
 
-        An empty batch is blatant where batches that were expected to be as large have never been empty.
+        An empty batch is blatant where neither those at its place in the calendar, nor those that were expected to be as
+        large, have ever been empty.
         """
         is_empty = self.scorer.figures.values[self.entries[:, None], self.places] == 0
         in_run = np.logical_and.accumulate((is_empty | ~self.is_known)[::-1], axis=0)[::-1]
         missed = expected + (self.variance * in_run * self.is_known).sum(axis=0)
         is_alike = self.is_known & (self.variance >= expected / 2)
         is_peer = np.isin(self.entry - self.entries, max(self.scorer.times.cycles, default=0) * np.array([1, 2]))
-        was_empty = (is_alike & is_empty & (self.is_ordinary | in_run)).any(axis=0)
+        is_in_place = (self.entry - self.entries[:, None]) % max(self.scorer.times.cycles, default=1) == 0
+        was_empty = ((is_alike | (is_in_place & self.is_known)) & is_empty & (self.is_ordinary | in_run)).any(axis=0)
         is_habit = (is_empty & ~in_run)[is_peer].sum(axis=0) == 2
         is_blatant = ~was_empty & (is_alike.sum(axis=0) >= 2) & (expected >= 3)
         evidence = np.sqrt(2 * missed) / np.maximum(dispersion, 1)

@@ -139,7 +139,7 @@ def _tally(
         scopes = [scope for scope, own in enumerate(slices, 1) if own.column == name]
         listed = kinds["batch"][kinds["batch"]["slice_column"] == name].groupby("entry")[column].agg(["size", "min"])
         full = listed[listed["size"] >= LISTED_SLICES]
-        chosen = np.ix_(full.index.to_numpy(np.intp), scopes)
+        chosen = np.ix_(full.index.to_numpy(np.intp), np.array(scopes))
         sizes[chosen] = np.maximum(sizes[chosen], full["min"].to_numpy()[:, None])
 
     repeated = np.zeros(shape, dtype=np.int64)
@@ -168,6 +168,6 @@ def _moments(grid: Grid, rows: pd.DataFrame, shape: tuple[int, int]) -> NDArray[
         places[term[0], term[-1]] = place
     rows = rows.assign(other_attribute_number=rows["other_attribute_number"].fillna(rows["attribute_number"]))
     moments = np.zeros((*shape, len(terms(grid)), len(MOMENTS)))
-    term = places[_places(rows, "attribute_number", "other_attribute_number")]
-    moments[(*_places(rows, "entry", "scope"), term)] = rows[list(MOMENTS)].fillna(0).to_numpy()
+    entry, scope, first, second = _places(rows, "entry", "scope", "attribute_number", "other_attribute_number")
+    moments[entry, scope, places[first, second]] = rows[list(MOMENTS)].fillna(0).to_numpy()
     return moments

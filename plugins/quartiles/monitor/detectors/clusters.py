@@ -28,9 +28,9 @@ def clusters(batches: Batches) -> Iterator[Series]:
 
     # The first batches of a version discover most of its clusters, and say nothing of the later rate.
     is_settled = batches.history.learned(_earlier_batches)[batches.entries] >= batches.history.times.warm_up
-    rows = np.bincount(entries, counted * is_new(batches), len(total))[:, None]
+    found = np.bincount(entries, counted * is_new(batches), len(total))[:, None]
     total = total * (is_settled & (record.unlisted_limit == 0))[:, None]
-    yield Series.of_shares([Figure("discoveries")], rows, total, constants.cluster_ratio, worth, side=1)
+    yield Series.of_shares([Figure("discoveries")], found, total, constants.cluster_ratio, worth, side=1)
 
 
 def is_new(batches: Batches) -> NDArray[np.bool_]:

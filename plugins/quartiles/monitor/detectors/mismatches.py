@@ -32,11 +32,12 @@ def mismatches(batches: Batches) -> Iterator[Series]:
 
 def unlikely_combinations(history: History) -> dict[tuple[int, int], NDArray[np.int8]]:
     """By pair, entry and the two bands of values: how many of `unlikely_lifts` the earlier batches stayed under."""
-    found = {}
+    found: dict[tuple[int, int], NDArray[np.int8]] = {}
+    lifts = history.constants.unlikely_lifts
     for pair in combinations(range(len(history.record.grid.attributes)), 2):
         table = history.record.distinct.pairs[pair][:, 1:, 1:]
         rows, room = (history.earlier_total(values) + PRIOR_ROWS for values in (table, _if_unrelated(table)))
-        found[pair] = np.sum([rows < lift * room for lift in history.constants.unlikely_lifts], axis=0, dtype=np.int8)
+        found[pair] = np.stack([rows < lift * room for lift in lifts]).sum(axis=0).astype(np.int8)
     return found
 
 

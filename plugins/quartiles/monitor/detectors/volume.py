@@ -11,6 +11,8 @@ from quartiles.monitor.series import Batches, History, Series
 
 #: A monthly load that came, or was due, within this many days is not expected again.
 EARLY_DAYS = 4
+#: A table with a monthly rhythm has at most this many days with a peak in nine weeks.
+MOST_PEAKS = 6
 
 
 def volume(batches: Batches) -> Iterator[Series]:
@@ -51,6 +53,8 @@ def _monthly_rhythm(history: History) -> tuple[NDArray, ...]:
     is_due = is_peak.sum(axis=2) >= np.clip(months, 2, 3)
     # Peaks that all fell on working days do not say what happens on a weekend.
     is_due &= calendar.is_working_day[:, None] | ((peaks[peers] > 1) & ~calendar.is_working_day[peers]).any(axis=2)
+    # Where peaks are common, some will fall on the same day of the month by chance.
+    is_due &= (history.earlier_total(peaks > 1, 9 * week) <= MOST_PEAKS * max(week // 7, 1))[:, None]
     has_come = history.earlier_total((peaks > 1) | is_due.any(axis=1), EARLY_DAYS * max(week // 7, 1)) > 0
     least = np.where(is_due & ~has_come[:, None], np.where(is_peak, earlier, np.inf).min(axis=2), 1.0).max(axis=1)
     most = np.where(is_peak[:, :, -2], earlier[:, :, -1], 1.0).max(axis=1)
