@@ -47,6 +47,7 @@ def test_a_wrapper_may_print_and_nothing_is_written_into_a_read_only_project(tmp
     assert set(shop.dir.rglob("*")) == before and "GREETING" not in os.environ
 
 
+@pytest.mark.slow
 def test_the_log_streams_and_the_child_ends_when_its_task_is_killed(tmp_path):
     shop = Shop(tmp_path)
     shop.load()

@@ -164,7 +164,6 @@ def test_a_person_triages_in_the_browser_and_the_next_run_records_who_did(server
         for button in ("Acknowledge", "Mute until", "Accept"):
             card = report.locator(f"[id='alert-{alert_id}']")
             card.evaluate("card => card.open = true")
-            page.screenshot(path=server.home / "tab.png")
             card.get_by_label("Note").fill("<b>known</b>")
             card.get_by_role("button", name=button).click()
             expect(card.get_by_role("status").last).to_contain_text(re.compile(f"{button[:4]}.* by user"))

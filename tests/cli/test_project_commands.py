@@ -31,6 +31,7 @@ def files(project):
     return {path: path.is_file() and path.read_bytes() for path in found if path.suffix != ".duckdb"}
 
 
+@pytest.mark.slow
 def test_from_init_to_a_muted_alert_and_named_segments(project):
     assert project.cli("init", "size", "--model", "orders", "--by", BY, "--time", "ordered_on").returncode == 0
     assert project.dbt("build", variables={"quartiles_as_of": "2020-01-18"}).success
