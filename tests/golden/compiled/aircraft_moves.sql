@@ -1,5 +1,7 @@
 with last_run as (
-  select coalesce(max(version), 0) as last_version, coalesce(max(batch), cast('2013-01-16 00:00:00' as timestamp)) as last_batch
+  select
+    coalesce(max(version), 0) as last_version,
+    coalesce(max(batch), cast('2013-01-16 00:00:00' as timestamp)) as last_batch
   from "warehouse"."main"."aircraft_moves"
 ),
 
@@ -38,7 +40,6 @@ tagged as (
   ) as marker,
     cast(null as varchar) as segment
   from (select * from "warehouse"."main"."aircraft_activity") as source
-  
 ),
 
 numbered as (
@@ -48,7 +49,8 @@ numbered as (
 ),
 
 known as (
-  select entity_key, move_number, marker, segment from numbered where recency = 1
+  select entity_key, move_number, marker, segment from numbered
+  where recency = 1
 ),
 
 compared as (
@@ -62,7 +64,7 @@ compared as (
     known.segment as from_segment,
     tagged.segment
   from tagged
-  full join known on known.entity_key = tagged.entity_key
+  full join known on tagged.entity_key = known.entity_key
   cross join this_run
 ),
 
@@ -93,4 +95,6 @@ new_moves as (
 
 select * from new_moves
 union all
-select null, 0, batch, 1, 'version', null, null, null, null from this_run where is_new_version
+select null, 0, batch, 1, 'version', null, null, null, null
+from this_run
+where is_new_version
