@@ -136,6 +136,7 @@ def groups(options: argparse.Namespace) -> None:
 def ablation(options: argparse.Namespace) -> None:
     all_trials = six(options.data, options.seed, 10)
     cases: dict[str, dict[str, Any]] = {"nothing": {}}
+    # The other findings are worded with the help of the volume, so that one stays.
     cases |= {own.__name__: {"detectors": [other for other in DETECTORS if other is not own]} for own in DETECTORS[1:]}
     cases |= {name: {"constants": replace(DEFAULTS, **changes)} for name, changes in WITHOUT.items()}
     rows = ([name, *measure(all_trials, **case)[1][["noise", "caught"]].mean()] for name, case in cases.items())
@@ -161,7 +162,8 @@ def constants(options: argparse.Namespace) -> None:
         _, by_table = measure([trials], constants=replace(DEFAULTS, **chosen))
         rows[trials.name] = [*by_table[["noise", "caught"]].iloc[0], *(f"{value:g}" for value in chosen.values())]
     means = ["Mean", *np.mean([row[:2] for row in rows.values()], axis=0), *[""] * len(merits)]
-    show("Each table left out, on ten batches a table:", ["Table", "Noise", "Caught", *merits], [*([k, *v] for k, v in rows.items()), means])
+    by_table = [[name, *row] for name, row in rows.items()]
+    show("Each table left out, on ten batches a table:", ["Table", "Noise", "Caught", *merits], [*by_table, means])
 
 
 def cost(_: argparse.Namespace) -> None:

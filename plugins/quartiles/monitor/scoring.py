@@ -299,8 +299,8 @@ class Past:
     def absence(self, expected: Floats, dispersion: Floats) -> Floats:
         """For counts that are 0, the evidence in all the empty batches in a row, in standard deviations.
 
-        An empty batch is blatant where neither those at its place in the calendar, nor those that were expected to be as
-        large, have ever been empty.
+        An empty batch is blatant where none has been empty before, either at its place in the calendar or among
+        those that were expected to be as large.
         """
         is_empty = self.scorer.figures.values[self.entries[:, None], self.places] == 0
         in_run = np.logical_and.accumulate((is_empty | ~self.is_known)[::-1], axis=0)[::-1]
