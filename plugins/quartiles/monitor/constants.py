@@ -54,6 +54,9 @@ class Constants:
     wild_tails: float = 3.5
     #: Each family of figures is tested at this part of the false alarm rate. They seldom stray alone.
     family_part: float = 0.17
+    #: The figures that people watch most get several parts.
+    volume_parts: float = 4.0
+    mean_parts: float = 2.0
     #: A past error counts as at most this many standard deviations, and one of an incident as this many.
     clip: float = 7.0
     incident_clip: float = 3.0

@@ -37,7 +37,7 @@ class Figures:
 
         self.is_share, self.side, self.is_first_news = setting("is_share"), setting("side"), setting("is_first_news")
         self.least_change, self.least_rows = setting("least_change"), setting("least_rows")
-        self.is_extreme = setting("is_extreme")
+        self.is_extreme, self.parts = setting("is_extreme"), setting("parts")
         self.freedom = np.array([getattr(history.constants, f"{tails}_tails") for tails in setting("tails")])
         families = [(figure.measure, figure.rows.condition, figure.rows.where is None) for figure in self.items]
         self.families = np.unique(np.array(families, dtype=str), axis=0, return_inverse=True)[1]

@@ -21,7 +21,7 @@ Places = NDArray[np.intp]
 ROOT_MEAN = 0.822
 #: Only figures this many rough standard deviations off are looked at closely.
 SCREEN = 2.5
-#: A family of fewer figures is tested as strictly as one of this many. The volume stands alone.
+#: A family of fewer figures is tested as strictly as one of this many.
 LEAST_TESTS = 8
 #: Errors are kept for this many more entries than one score needs.
 SPARE = 32
@@ -147,8 +147,7 @@ class Scorer:
         """In standard deviations. The tests of a family share its part of the false alarm rate."""
         counts, chance = self.counts[places], self.rate * self.constants.family_part
         freedom = np.where(counts < self.times.warm_up, self.constants.medium_tails, np.minimum(counts, freedom))
-        is_volume = (self.figures.is_rate & ~self.figures.is_sliced)[places]
-        chances = chance / np.where(is_volume, 2, np.maximum(tests[self.figures.families[places]], LEAST_TESTS))
+        chances = chance * self.figures.parts[places] / np.maximum(tests[self.figures.families[places]], LEAST_TESTS)
         return np.array([_limit(*pair) for pair in zip(freedom.tolist(), chances.tolist(), strict=True)])
 
     def _learn(self, entry: int, incidents: Sequence[Incident]) -> None:

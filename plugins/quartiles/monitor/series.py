@@ -37,6 +37,8 @@ class Series:
     is_share: bool = False
     #: How often ordinary batches stray far. It sets how many standard deviations it takes to alert.
     tails: Literal["light", "medium", "heavy", "wild"] = "medium"
+    #: How many parts of the false alarm rate its family gets.
+    parts: float = 1.0
     #: 1 if only a rise alerts, and -1 if only a fall.
     side: int = 0
     #: For a share, the least change in rows, and whether its first row ever is news.

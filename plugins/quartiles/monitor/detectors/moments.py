@@ -16,7 +16,13 @@ def moments(batches: Batches) -> Iterator[Series]:
     weights, heavy = rows * (rows >= constants.least_rows), partial(Series, tails="heavy")
     spread = np.log(variance[:, 0] + constants.least_spread**2) / 2
 
-    yield Series(batches.figures("mean", names, WHOLE), mean[:, 0], weights[:, 0], constants.mean_change)
+    yield Series(
+        batches.figures("mean", names, WHOLE),
+        mean[:, 0],
+        weights[:, 0],
+        constants.mean_change,
+        parts=constants.mean_parts,
+    )
     yield heavy(batches.figures("spread", names, WHOLE), spread, weights[:, 0], constants.spread_change)
     # An extreme is one row's value, however many rows there are.
     extreme = partial(heavy, weights=np.sign(weights[:, 0]), least_change=constants.extreme_change, is_extreme=True)

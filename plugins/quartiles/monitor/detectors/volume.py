@@ -18,7 +18,9 @@ MOST_PEAKS = 6
 def volume(batches: Batches) -> Iterator[Series]:
     constants, slices, sizes = batches.constants, batches.record.slices, batches.sizes
     exposure = batch_exposure(batches)[:, None]
-    yield Series.of_rates([Figure("rows")], batches.record.rows[:, None], exposure, constants.size_ratio)
+    yield Series.of_rates(
+        [Figure("rows")], batches.record.rows[:, None], exposure, constants.size_ratio, parts=constants.volume_parts
+    )
     is_known = (batches.record.is_detailed & (batches.record.rows > 0))[:, None]
     figures = (Figure("rows", Selection(where=where)) for where in slices)
     yield Series.of_rates(figures, sizes[:, 1:], exposure * is_known, constants.share_ratio, tails="heavy")
