@@ -9,7 +9,7 @@ CONFORMANCE := tests/conformance --engine
 NO_NETWORK := unshare --net --map-root-user
 
 # What CI runs besides `test`, the longest first.
-SUITES := test-slow test-on-trino test-install test-on-snowflake test-on-bigquery test-oldest test-newest \
+SUITES := test-slow test-trino-briefly test-install test-on-snowflake test-on-bigquery test-oldest test-newest \
 	test-oldest-airflow test-on-postgres test-on-portable lint test-dbt2
 
 .PHONY: demo golden test test-quick test-suites test-engines $(filter-out test-on-%,$(SUITES))
@@ -51,6 +51,10 @@ test-on-%: $(VENV)/.dev
 	$(BIN)/pytest $(CONFORMANCE) $*
 
 test-on-trino test-on-trino_cluster: .engines/trino
+
+# Trino takes seconds to plan a fit, so CI leaves out the tests that fit most often.
+test-trino-briefly: $(VENV)/.dev .engines/trino
+	$(BIN)/pytest $(CONFORMANCE) trino -k 'test_state or test_overlaps or test_calendar or (get_wrong and True)'
 
 # Needs Java 17.
 test-on-spark: .venv-spark/.installed

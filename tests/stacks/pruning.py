@@ -20,6 +20,8 @@ def tables_read_whole(sql, partitioned_by):
 def _is_free(query):
     """A query that asks for no rows, or only for the size of a table, reads nothing."""
     limit = query.args.get("limit")
+    if query.is_star and not limit and isinstance(query.parent, exp.Subquery):
+        query = query.parent_select
     asks_size = all(column.unalias().sql() == "COUNT(*)" for column in query.selects) and not query.find(exp.Column)
     return asks_size or (limit and limit.expression.name == "0")
 

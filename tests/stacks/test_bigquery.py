@@ -55,6 +55,21 @@ def test_a_first_and_a_daily_run_alert_with_sql_for_the_rows(told):
         assert sandbox.rows(project, "people_clusters", "sum(row_count)") == [(33,)]
 
 
+@pytest.mark.parametrize(
+    ("query", "is_whole"),
+    [
+        ("select x from p.d.t where x > 0 and batch >= '2024-01-01'", False),
+        ("select count(*) from (select * from p.d.t)", False),
+        ("select count(*) from (select * from p.d.t) where x > 0", True),
+        ("select x from p.d.t where x > 0 or batch >= '2024-01-01'", True),
+        ("select x from p.d.t where date(batch) >= '2024-01-01'", True),
+        ("select x from p.d.t where batch = (select max(day) from days)", True),
+    ],
+)
+def test_only_a_constant_bound_on_the_bare_column_counts_as_pruning(query, is_whole):
+    assert list(tables_read_whole(query, {("p", "d", "t"): "batch"})) == ["t"] * is_whole
+
+
 def test_a_daily_run_prunes_the_source_and_the_record(told, bigquery):
     sandbox, statements, _ = told
     partitioned = {path: key for path, key in bigquery.partitioned_by.items() if path[1] == sandbox.schema}
