@@ -1,4 +1,4 @@
-{# What the Python layer asks of the warehouse. It calls these through dbt's adapter. #}
+{# Queries that only the Python layer sends. #}
 
 {# Rows of one of the package's own relations. `where` holds (column, operator, value) triples. #}
 {% macro _select(relation, columns, where=[], distinct=false) -%}
@@ -45,11 +45,6 @@ order by {{ sql.md5.format(value=content ~ " || '|" ~ seed | int ~ "|' || cast(r
 limit {{ size | int }}
 {%- endmacro %}
 
-{# The Python package works with the macros of its own release alone. #}
-{% macro _release() %}
-  {{ return('0.2.0') }}
-{% endmacro %}
-
 {# Whether Python can use a history table as it stands. One that is a clone can be read, but not written to. #}
 {% macro _is_ready(relation, table, to_write) %}
   {%- set found = load_relation(relation) -%}
@@ -57,8 +52,4 @@ limit {{ size | int }}
     {{ return(not to_write) }}
   {%- endif -%}
   {{ return(quartiles._is_up_to_date(found, table, quartiles._column_names(found)) and not (to_write and found.is_view)) }}
-{% endmacro %}
-
-{% macro _settings(given) %}
-  {{ return(quartiles._definition(given)) }}
 {% endmacro %}

@@ -41,7 +41,7 @@ def write_tagged(
     added = ["marker", *["segment"] * (segment_of is not None), "outlier_score", "outlier_attribute"]
     columns = [{"name": name, "data_type": "varchar"} for name in column_types(database, source.cells)]
     # The macros rename a column that is in the way.
-    carried = warehouse.macro("_carried_columns", definition={"columns": None, "source_columns": columns}, taken=added)
+    carried = warehouse.calls.carried_columns(definition={"columns": None, "source_columns": columns}, taken=added)
     if segment_of is not None:
         markers, names = (string(" ".join(words)) for words in (segment_of, segment_of.values()))
         segments = f"select unnest(split({markers}, ' ')) as marker, unnest(split({names}, ' ')) as segment"

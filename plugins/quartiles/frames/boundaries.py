@@ -239,7 +239,7 @@ class Boundaries:
             columns[ROW_NUMBER] = pd.Series(np.arange(len(frame)))
         with holding(columns, definition | settings) as warehouse:
             warehouse.database.register("pinned", pd.DataFrame(self._pin.rows))
-            warehouse.execute(f"create table {NAME}_boundaries as {warehouse.macro('_no_rows', table='boundaries')}")
+            warehouse.execute(f"create table {NAME}_boundaries as {warehouse.calls.no_rows(table='boundaries')}")
             warehouse.execute(f"insert into {NAME}_boundaries by name select * from pinned")
             yield Segmentation(warehouse, NAME)
 
@@ -263,8 +263,8 @@ def _distinct_tokens(segmentation: Segmentation, rows: int) -> tuple[np.ndarray,
     """Each row's place among the distinct markers, and for each attribute the tokens of those markers."""
     definition, warehouse = segmentation.definition, segmentation.project
     also = ROW_NUMBER if definition.settings["group_by"] else None
-    query = warehouse.macro(
-        "_marker_numbers", given=definition.given, boundaries=definition.relation("boundaries"), also=also
+    query = warehouse.calls.marker_numbers(
+        given=definition.given, boundaries=definition.relation("boundaries"), also=also
     )
     found = warehouse.query_by_column(query)
     numbers = found["marker_number"].to_numpy()

@@ -56,9 +56,9 @@ def backfill(
             project.execute(f"create table {past} as select * from {plan['moves']} where 1 = 0")
             for date in dates:
                 step = {"source": source.at(date), "batch": date, "is_first": date == dates[0]}
-                project.execute(project.macro("_backfill_step", plan=plan, past=past, **step))
+                project.execute(project.calls.backfill_step(plan=plan, past=past, **step))
                 progress(date)
-            for transaction in project.macro("_backfill_finish", plan=plan, past=past):
+            for transaction in project.calls.backfill_finish(plan=plan, past=past):
                 project.execute(transaction)
     return Backfilled(dates, plan["first_batch"], plan["version"]["number"])
 
@@ -75,12 +75,12 @@ def _plan(project: Project, segmentation: Segmentation, as_of: datetime) -> dict
     if all(map(project.exists, relations.values())):
         # This adds no rows. It migrates an older format, and makes a clone of another target's table our own.
         project.build(f"{name}_boundaries {name}_moves", empty=True)
-        plan = project.macro("_backfill_plan", given=definition.given, **relations)
+        plan = project.calls.backfill_plan(given=definition.given, **relations)
     if plan is None:
         if not project.exists(definition.given["relation"]):
             project.build(f"+{name}_boundaries", {"quartiles_as_of": as_of.isoformat()})
         segmentation.build(as_of)
-        plan = project.macro("_backfill_plan", given=definition.given, **relations)
+        plan = project.calls.backfill_plan(given=definition.given, **relations)
     if plan is None:
         raise InputError(f"{name} has no boundaries to tag the past with: its source has no rows.")
     return plan

@@ -19,6 +19,6 @@ def compare_segmentation(segmentation: Segmentation, settings: CompareSettings, 
     comparison = compare_methods(
         grid, values.iloc[:, 2:], sample["marker"], settings, sample["label"] if label else None
     )
-    count = project.macro("_select", relation=segmentation.definition.settings["relation"], columns=["count(*)"])
+    count = project.calls.select(relation=segmentation.definition.settings["relation"], columns=["count(*)"])
     unfetched = project.query(count).to_numpy().item() - len(sample)
     return replace(comparison, rows_over_limit=comparison.rows_over_limit + int(unfetched))

@@ -146,6 +146,6 @@ def _overdue_at(segmentation: Segmentation, judged: Sequence[datetime]) -> datet
         due = judged[-1] + period
     else:
         start, end = (definition.batch_start(judged[-1], shift) for shift in (1, 2))
-        end_in_utc = segmentation.project.macro("_in_utc", definition=definition.settings, time=end)
+        end_in_utc = segmentation.project.calls.in_utc(definition=definition.settings, time=end)
         period, due = end - start, end_in_utc + timedelta(minutes=definition.settings["delay_minutes"])
     return due + max(period, LEAST_PATIENCE)

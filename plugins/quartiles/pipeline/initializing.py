@@ -78,14 +78,14 @@ def _completed(opened: Any, parts: list[str], given: Mapping[str, Any]) -> tuple
 
 
 def _sample(project: Project, parts: list[str]) -> Sample:
-    table = project.macro("_table_to_segment", parts=parts)
+    table = project.calls.table_to_segment(parts=parts)
     if not table or not table["rows"] or not table["columns"]:
         raise InputError("It is not built, or has no rows. Build it first, or name the attributes with --by.")
     kinds = {column["name"]: column["kind"] for column in table["columns"]}
-    frame = project.query_by_column(project.macro("_table_sample", table=table, size=SAMPLE_ROWS))
+    frame = project.query_by_column(project.calls.table_sample(table=table, size=SAMPLE_ROWS))
     types = {name: "string" if kind in ("text", "time") else "float64" for name, kind in kinds.items()}
     frame = frame.set_axis(list(kinds), axis="columns").astype(types)
-    return Sample(frame, kinds, table["rows"], lambda name: project.macro("_is_key", table=table, name=name))
+    return Sample(frame, kinds, table["rows"], lambda name: project.calls.is_key(table=table, name=name))
 
 
 def _write_undoably(path: Path, text: str, undo: ExitStack) -> None:
@@ -103,7 +103,7 @@ def _write_undoably(path: Path, text: str, undo: ExitStack) -> None:
 def _check(opened: Any, name: str) -> str | None:
     try:
         with opened() as project:
-            project.macro("_with_columns", definition=Definition.load(project, name).settings)
+            project.calls.with_columns(definition=Definition.load(project, name).settings)
     except UnreadableProject as error:
         if f"{name}_" in str(error) or f"{name}.sql" in str(error):
             raise

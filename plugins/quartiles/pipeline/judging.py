@@ -44,8 +44,7 @@ def alert_queries(definition: Definition, alerts: Sequence[Alert], relation: str
     arguments = {"given": definition.given, "boundaries": definition.relation("boundaries"), "relation": relation}
     queries = {
         version: iter(
-            definition.project.macro(
-                "_alert_rows",
+            definition.project.calls.alert_rows(
                 number=version,
                 requests=[_request(definition, alert) for alert in alerts if alert.version == version],
                 **arguments,

@@ -30,11 +30,11 @@ def picked_slices(warehouse: LocalWarehouse, rows: str, definition: Mapping[str,
         "attributes": [f"{definition['time']}:category"],
     }
     given |= {"group_by": [], "slices": [], "monitor": {}}
-    read = warehouse.macro("_with_columns", definition=warehouse.macro("_definition", given=given))
+    read = warehouse.calls.with_columns(definition=warehouse.calls.definition(given=given))
     attributes = (spelled_out(attribute).get("column", "") for attribute in definition["attributes"])
     taken = {name.lower() for name in (definition["time"], *attributes, *definition["group_by"])}
     names = [column.name for column in read["source_columns"] if column.name.lower() not in taken]
-    candidates, batch = _candidates(warehouse, names), warehouse.macro("_batch", definition=read)
+    candidates, batch = _candidates(warehouse, names), warehouse.calls.batch(definition=read)
     batches = warehouse.query(f"select count(distinct {batch}) from {_SAMPLE} as source").to_numpy().item()
     fitting = [each for each in candidates if each.values * batches <= _MOST_SLICE_BATCHES and pick_slices([each])]
     return pick_slices(candidate for candidate in fitting if not _follows_time(warehouse, candidate.name, batch))

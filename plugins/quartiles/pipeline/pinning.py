@@ -78,7 +78,7 @@ def stored_pin(tables: Tables, version: int | None = None) -> Pin:
         raise InputError(f"{name} has no boundaries yet. Run `quartiles run {name}` once its source has rows.")
     if version is not None and version not in known:
         raise InputError(f"{name} has no version {version}. Its latest is {known[-1]}.")
-    columns = list(tables.project.macro("_boundaries_table")["columns"])
+    columns = list(tables.project.calls.boundaries_table()["columns"])
     return Pin.from_frame(name, tables.select("boundaries", columns, [("version", "=", int(version or known[-1]))]))
 
 
@@ -86,7 +86,7 @@ def fitted_pin(tables: Tables, as_of: datetime | None = None) -> Pin:
     """A new fit of the source, which is not stored."""
     definition, project = tables.definition, tables.project
     arguments = {"given": definition.given, "as_of": definition.as_of(as_of), "number": (tables.version() or 0) + 1}
-    bins = project.query_by_column(project.macro("_proposed_rows", **arguments))
+    bins = project.query_by_column(project.calls.proposed_rows(**arguments))
     if bins.empty:
         raise InputError(f"The source of {definition.name} has no rows to fit.")
     return Pin.from_frame(definition.name, bins)
@@ -94,7 +94,7 @@ def fitted_pin(tables: Tables, as_of: datetime | None = None) -> Pin:
 
 def check_suits(tables: Tables, pin: Pin) -> None:
     definition = tables.definition
-    if not tables.project.macro("_is_cut_alike", definition=definition.settings, version=pin.rows[0]):
+    if not tables.project.calls.is_cut_alike(definition=definition.settings, version=pin.rows[0]):
         cut = ",".join(f"{attribute['column']}:{attribute['grain']}" for attribute in pin.definition["attributes"])
         raise InputError(
             f"Those boundaries cut {cut}, with the groups {pin.definition['group_by']}. The definition of "

@@ -95,7 +95,7 @@ def preview(segmentation: Segmentation, as_of: datetime) -> Preview:
     definition, project = segmentation.definition, segmentation.project
     names = segmentation.tables.grid().names
     arguments = {"given": definition.given, "boundaries": definition.relation("boundaries"), "as_of": as_of}
-    found = project.query(project.macro("_recluster_preview", **arguments)).sort_values("bin")
+    found = project.query(project.calls.recluster_preview(**arguments)).sort_values("bin")
     totals = found[found["part"] == "rows"].iloc[0]
 
     def values(part: str, number: int) -> tuple[str, ...]:

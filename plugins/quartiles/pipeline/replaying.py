@@ -35,15 +35,15 @@ def replay_history(warehouse: LocalWarehouse, name: str, relation: str | None = 
     from quartiles.pipeline.judging import due_verdicts  # It imports scipy, for which bad input should not wait.
 
     segmentation = Segmentation(warehouse, name)
-    definition = warehouse.macro("_with_columns", definition=segmentation.definition.settings)
-    times = f"({warehouse.macro('_batch_times', definition=definition)})"
+    definition = warehouse.calls.with_columns(definition=segmentation.definition.settings)
+    times = f"({warehouse.calls.batch_times(definition=definition)})"
     counts = warehouse.query(f"select batch, count(*) as row_count from {times} group by batch")
     rows = counts.dropna().set_index("batch")["row_count"]
     start, fit_until, last = _period(segmentation, rows.index)
     end = segmentation.definition.batch_start(last, 1)
 
     def in_utc(time: datetime) -> datetime:
-        return warehouse.macro("_in_utc", definition=definition, time=time)
+        return warehouse.calls.in_utc(definition=definition, time=time)
 
     warehouse.earliest_now = in_utc(end)  # The rows may be dated today, or later.
     segmentation.build(in_utc(fit_until), only=["boundaries"])

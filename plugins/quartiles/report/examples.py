@@ -51,7 +51,7 @@ def _cluster_queries(sources: Sources, clusters: Iterable[Row]) -> list[str]:
     ]
     definition = sources.definition
     arguments = {"given": definition.given, "boundaries": definition.relation("boundaries")}
-    return definition.project.macro("_alert_rows", number=sources.grid.version, requests=requests, **arguments)
+    return definition.project.calls.alert_rows(number=sources.grid.version, requests=requests, **arguments)
 
 
 def _read(sources: Sources, query: str, size: int) -> Examples:

@@ -39,7 +39,7 @@ class Builds:
         nodes = project.node_settings(definition.name) if definition.settings["is_monitored"] else {}
         relations = [project.relation(name) for name in nodes]
         stored = {model: definition.relation(model) for model in ("boundaries", "journal") if nodes}
-        query = project.macro("_built_state", relations=relations, **stored) if nodes else None
+        query = project.calls.built_state(relations=relations, **stored) if nodes else None
         if query is None:
             return None, None
         try:
@@ -50,6 +50,6 @@ class Builds:
             return None, None
         is_note = found["part"] == "built"
         held = sorted(found[~is_note].to_numpy().tolist())
-        columns = project.macro("_column_types", relation=definition.settings["relation"])
+        columns = project.calls.column_types(relation=definition.settings["relation"])
         text = json.dumps([nodes, definition.settings, columns, held], default=str)
         return hashlib.sha256(text.encode()).hexdigest(), next(iter(found["detail"][is_note]), None)

@@ -32,7 +32,7 @@ class Definition:
                 f"The project has no segmentation called {name!r}: it needs a macro of that name and the model "
                 f"{name}_boundaries. `quartiles init` writes them." + (f" It has: {others}." if others else "")
             )
-        settings = project.macro("_settings", given=given)
+        settings = project.calls.definition(given=given)
         for model in _MONITOR_MODELS:
             if settings["is_monitored"] and project.node(f"{name}_{model}") is None:
                 raise InputError(
@@ -64,10 +64,10 @@ class Definition:
 
     def as_of(self, time: datetime | None) -> datetime:
         """`time`, or now, as a naive time in UTC and in whole seconds. One in the future is refused."""
-        return self.project.macro("_as_of", given=time or datetime.now(UTC))
+        return self.project.calls.as_of(given=time or datetime.now(UTC))
 
     def batch_start(self, time: datetime, shift: int = 0) -> datetime:
-        return self.project.macro("_batch_start", definition=self.settings, time=time, shift=shift)
+        return self.project.calls.batch_start(definition=self.settings, time=time, shift=shift)
 
     def batches(self, since: datetime, until: datetime) -> list[datetime]:
         """The start of each of an event table's batches, from `since` and before `until`."""
@@ -85,4 +85,4 @@ class Definition:
         return starts.to_pydatetime().tolist()
 
     def complete_until(self, as_of: datetime) -> datetime:
-        return self.project.macro("_complete_until", definition=self.settings, as_of=as_of)
+        return self.project.calls.complete_until(definition=self.settings, as_of=as_of)

@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 import pandas as pd
 
+from quartiles.warehouse.calls import Calls
+
 PACKAGE = "quartiles"
 LOCK_WAIT_SECONDS = 300.0
 #: The column that numbers the rows of a file or a data frame, from 0.
@@ -21,6 +23,7 @@ class Warehouse(Protocol):
 
     #: What the macros have said to the user, such as why a request was passed over.
     notes: list[str]
+    calls: Calls
 
     def segmentation_names(self) -> list[str]:
         """Every segmentation, in alphabetical order."""
@@ -51,9 +54,6 @@ class Warehouse(Protocol):
 
     def exists(self, relation: Any) -> bool:
         """Whether the relation has been built."""
-
-    def macro(self, name: str, /, **arguments: Any) -> Any:
-        """Call a macro of the package. The arguments reach it as they are, unrendered."""
 
     def query(self, sql: str) -> pd.DataFrame:
         """The result as the driver gives it, with lower-case column names."""

@@ -56,7 +56,7 @@ class Journal:
         """Store all of `entries` or none. Each maps columns of the journal to values."""
         texts = [{name: str(value) for name, value in entry.items() if value is not None} for entry in entries]
         if texts:
-            self._tables.append("journal", self._tables.project.macro("_journal_entries", entries=texts))
+            self._tables.append("journal", self._tables.project.calls.journal_entries(entries=texts))
 
     def judgements(self) -> Judgements:
         # Where an engine has no lock, two runs can store one step, until the later one takes its rows back.

@@ -14,6 +14,7 @@ import duckdb
 import pandas as pd
 
 from quartiles.errors import RunError
+from quartiles.warehouse.calls import Calls
 from quartiles.warehouse.interface import with_float_nulls
 from quartiles.warehouse.local_macros import Macros
 
@@ -72,6 +73,7 @@ class LocalWarehouse:
 
     def __init__(self, database: duckdb.DuckDBPyConnection) -> None:
         self.database = database
+        self.calls = Calls(self.macro)
         self.notes: list[str] = []
         #: The macros take the present to be no earlier than this, in UTC. They refuse an as-of in the future.
         self.earliest_now = datetime.min

@@ -17,6 +17,7 @@ import pandas as pd
 
 from quartiles import __version__
 from quartiles.errors import InputError, RunError, missing_extra, no_project
+from quartiles.warehouse.calls import Calls
 from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, PACKAGE, refusal_in, with_float_nulls
 
 try:
@@ -52,6 +53,7 @@ class Project:
         self._variables = dict(variables or {})
         #: What the macros have said to the user, such as why a request was passed over.
         self.notes: list[str] = []
+        self.calls = Calls(self.macro)
         self.manifest: Any = None
         parsed = self._invoke("parse", "--vars", json.dumps(self._variables, default=str))
         if not parsed.success:

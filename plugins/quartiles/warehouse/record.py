@@ -140,7 +140,7 @@ class StoredRecord:
     def up_to(self, limits: Sequence[tuple[datetime, int]], always_after: int) -> "Condition":
         """For `summaries`: of each batch in `limits`, only revisions up to its limit, or after `always_after`."""
         steps = [list(run)[-1] for _, run in groupby(limits, key=lambda pair: pair[1])]
-        return (self._tables.project.macro("_is_wanted_revision", steps=steps, always_after=always_after), "=", 1)
+        return (self._tables.project.calls.is_wanted_revision(steps=steps, always_after=always_after), "=", 1)
 
     def last_with_rows(self, build: Build) -> datetime | None:
         """An event table's last complete batch that has had rows."""
@@ -184,7 +184,7 @@ class StoredRecord:
         The batch of a recluster has the old version and then the new.
         """
         versions, project = self._tables.versions(), self._tables.project
-        cut = {text: project.macro("_what_is_cut", definition_text=text) for text in set(versions["definition"])}
+        cut = {text: project.calls.what_is_cut(definition_text=text) for text in set(versions["definition"])}
         is_alike = [cut[text] == cut[versions["definition"].iloc[-1]] for text in versions["definition"]]
         # A definition that was changed and changed back left a gap, across which nothing can be compared.
         in_force = min(versions["version"][np.logical_and.accumulate(is_alike[::-1])[::-1]], default=0)
@@ -200,7 +200,7 @@ class StoredRecord:
         is_entity_table, since = self._definition.is_entity_table, entries[0][0]
         own: Condition = ("version", "<=", build.version) if is_entity_table else ("build_id", "=", build.build_id)
         period = [("batch", ">=", since), ("batch", "<=", entries[-1][0])]
-        columns = [name for name in self._tables.project.macro("_summary_columns") if name != "checksum"]
+        columns = [name for name in self._tables.project.calls.summary_columns() if name != "checksum"]
         revisions = [("revision", ">=", 0), ("revision", "<=", build.revision)]
         frame = self._tables.select(
             "counts", [*columns, "revision"], [own, *period, *revisions, *self._in_time, *where]

@@ -40,14 +40,14 @@ class Tables:
     ) -> pd.DataFrame:
         relation = self._opened(model)
         return self.project.query_by_column(
-            self.project.macro("_select", relation=relation, columns=columns, where=where, distinct=distinct)
+            self.project.calls.select(relation=relation, columns=columns, where=where, distinct=distinct)
         )
 
     def append(self, model: str, query: str) -> None:
         """Add the rows of `query` to a history table by name, but for those whose key it holds already."""
         relation = self._opened(model, to_write=True)
-        self.project.execute(self.project.macro("_insert", relation=relation, table=model, query=query))
-        self.project.macro("_undo_late_writes", relation=relation, table=model)
+        self.project.execute(self.project.calls.insert(relation=relation, table=model, query=query))
+        self.project.calls.undo_late_writes(relation=relation, table=model)
 
     def refresh(self, built: Sequence[str] = ()) -> None:
         """Forget what was read, after a build. The history tables in `built` are known to be ready."""
@@ -58,7 +58,7 @@ class Tables:
         """The model's relation. A build that adds no rows migrates an older format, and makes a clone our own."""
         relation = self.definition.relation(model)
         if model in HISTORY and (model, to_write) not in self._ready:
-            if not self.project.macro("_is_ready", relation=relation, table=model, to_write=to_write):
+            if not self.project.calls.is_ready(relation=relation, table=model, to_write=to_write):
                 self.project.build(f"{self.definition.name}_{model}", empty=True)
             self._ready |= {(model, False), (model, to_write)}
         return relation
@@ -122,9 +122,7 @@ class Tables:
         clusters = self.select("clusters", [*_CLUSTERS, *["label"] * labels]).rename(columns={"row_count": "rows"})
         if totals:
             given, boundaries = self.definition.given, self.definition.relation("boundaries")
-            sums = self.project.query_by_column(
-                self.project.macro("_cluster_totals", given=given, boundaries=boundaries)
-            )
+            sums = self.project.query_by_column(self.project.calls.cluster_totals(given=given, boundaries=boundaries))
             clusters = clusters.join(sums.set_index("marker").reindex(clusters["marker"], fill_value=0), on="marker")
         first, fit_until = pd.to_datetime(clusters["first_batch"]), self.versions()["fit_until"].dropna().max()
         clusters = clusters.assign(
@@ -137,13 +135,13 @@ class Tables:
     def invalid_combinations(self, *, strong_only: bool = True) -> pd.DataFrame:
         """Columns `marker`, `label`, `expected_rows` and `is_strong`, the most expected first."""
         relations = {model: self.definition.relation(model) for model in ("boundaries", "clusters")}
-        sql = self.project.macro(
-            "invalid_combinations", definition=self.definition.given, strong_only=strong_only, **relations
+        sql = self.project.calls.invalid_combinations(
+            definition=self.definition.given, strong_only=strong_only, **relations
         )
         return self.project.query(sql).sort_values(["expected_rows", "marker"], ascending=[False, True])
 
     def sample(self, size: int, seed: int, label: str | None = None) -> pd.DataFrame:
         """Columns `marker`, `label`, and `value_1` and so on, for at most `size` source rows."""
         given, boundaries = self.definition.given, self.definition.relation("boundaries")
-        sql = self.project.macro("_sample", given=given, boundaries=boundaries, size=size, seed=seed, label=label)
+        sql = self.project.calls.sample(given=given, boundaries=boundaries, size=size, seed=seed, label=label)
         return self.project.query(sql)
