@@ -24,12 +24,14 @@
   {%- for name in names -%}
     {%- set is_renamed = 'source_' ~ name | lower in stored and 'source_' ~ name | lower not in names | map('lower') -%}
     {%- do present.append(quartiles._quote(name)) -%}
-    {%- do kept.append('source.' ~ quartiles._quote('source_' ~ name if is_renamed else name) if name | lower in stored else 'null') -%}
+    {%- do kept.append('source.' ~ quartiles._quote('source_' ~ name if is_renamed else name)
+      if name | lower in stored else 'null') -%}
   {%- endfor -%}
   {%- if not key -%}
     {%- do quartiles._refuse(this.identifier ~ ' is incremental, and needs a unique_key on this engine') -%}
   {%- elif definition.columns is not none -%}
-    {%- do quartiles._refuse(this.identifier ~ " is incremental, and must carry every column to tag its kept rows again. Remove 'columns'") -%}
+    {%- do quartiles._refuse(this.identifier
+      ~ " is incremental, and must carry every column to tag its kept rows again. Remove 'columns'") -%}
   {%- endif -%}
 (
   select {{ present | join(', ') }} from {{ definition.relation }}
@@ -49,7 +51,9 @@
   {%- else %}
   where source.version <> {{ version.number }} and not exists (
     select 1 from (select * from {{ definition.relation }}) as present
-    where {% for name in ([key] if key is string else key) %}{{ ' and ' if not loop.first }}present.{{ name }} = source.{{ name }}{% endfor %}
+    where {% for name in ([key] if key is string else key) -%}
+      {{ ' and ' if not loop.first }}present.{{ name }} = source.{{ name }}
+    {%- endfor %}
   )
   {%- endif %}
 ) as present_and_kept

@@ -17,7 +17,8 @@
   {%- set number = current.number + 1 if current else 1 -%}
   {%- set in_force_from = quartiles._in_force_from(current, as_of) -%}
   {#- The same cuts must give the same fingerprint, even if the definition's words have changed since. -#}
-  {%- do definition.update({'stored_text': current.definition}) if current and quartiles._is_cut_alike(definition, current) -%}
+  {%- do definition.update({'stored_text': current.definition})
+    if current and quartiles._is_cut_alike(definition, current) -%}
 with
   {{- quartiles._fit_steps(
     definition, number, as_of, in_force_from, period.since, period.until, quartiles._is_building()) }}

@@ -14,7 +14,8 @@ with latest as (
 attributes as (
   select
     group_key, attribute_number,
-    attribute || ': ' || {{ sql.join_texts.format(value='coalesce(boundary, category)', separator=', ', order='bin') }} as cuts
+    attribute || ': ' || {{ sql.join_texts.format(
+      value='coalesce(boundary, category)', separator=', ', order='bin') }} as cuts
   from latest
   where coalesce(boundary, category) is not null
   group by group_key, attribute_number, attribute
@@ -26,7 +27,8 @@ by_group as (
   group by group_key
 )
 
-select known.group_key, version, fingerprint, in_force_from, cast(by_group.cuts as {{ sql.text }}) as boundaries, definition
+select
+  known.group_key, version, fingerprint, in_force_from, cast(by_group.cuts as {{ sql.text }}) as boundaries, definition
 from (select distinct group_key from {{ boundaries }}) as known
 cross join (select distinct version, fingerprint, in_force_from, definition from latest) as in_force
 left join by_group on by_group.group_key = known.group_key

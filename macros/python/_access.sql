@@ -31,17 +31,20 @@ select marker, label{% for attribute in definition.attributes %}, value_{{ loop.
 from (
   select
     {{ quartiles._concat(quartiles._tokens(definition, cuts)) }} as marker,
-    {{ quartiles._column(definition, definition.source_columns, label, 'label').text if label else quartiles._string(none) }} as label
+    {{ quartiles._column(definition, definition.source_columns, label, 'label').text
+      if label else quartiles._string(none) }} as label
     {%- for attribute in definition.attributes %},
     {%- do texts.append('coalesce(cast(value_' ~ loop.index ~ ' as ' ~ sql.text ~ "), '')") %}
-    case when {{ attribute.is_present }} then {{ quartiles._magnitude(attribute, attribute.value) if attribute.bins else attribute.text }} end as value_{{ loop.index }}
+    case when {{ attribute.is_present }} then {{ quartiles._magnitude(attribute, attribute.value)
+      if attribute.bins else attribute.text }} end as value_{{ loop.index }}
     {%- endfor %}
   from {{ quartiles._source(definition) }}
   {{ cuts.joins }}
 ) as tagged
   {#- Equal rows are numbered, so that they are not drawn or left out all together. #}
   {%- set content = texts | join(" || '|' || ") ~ " || coalesce(label, '')" %}
-order by {{ sql.md5.format(value=content ~ " || '|" ~ seed | int ~ "|' || cast(row_number() over (partition by " ~ content ~ ' order by marker) as ' ~ sql.text ~ ')') }}
+order by {{ sql.md5.format(value=content ~ " || '|" ~ seed | int
+  ~ "|' || cast(row_number() over (partition by " ~ content ~ ' order by marker) as ' ~ sql.text ~ ')') }}
 limit {{ size | int }}
 {%- endmacro %}
 
@@ -51,5 +54,6 @@ limit {{ size | int }}
   {%- if found is none -%}
     {{ return(not to_write) }}
   {%- endif -%}
-  {{ return(quartiles._is_up_to_date(found, table, quartiles._column_names(found)) and not (to_write and found.is_view)) }}
+  {{ return(quartiles._is_up_to_date(found, table, quartiles._column_names(found))
+    and not (to_write and found.is_view)) }}
 {% endmacro %}

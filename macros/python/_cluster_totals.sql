@@ -18,7 +18,9 @@ select
   {%- for n in range(1, definition.attributes | length + 1) %},
   count(deviation_{{ n }}) as finite_{{ n }},
   coalesce(sum(deviation_{{ n }}), 0) as sum_{{ n }},
-  coalesce(sum(case when abs(deviation_{{ n }}) > 1e-150 then deviation_{{ n }} * deviation_{{ n }} end), 0) as squares_{{ n }}
+  coalesce(sum(
+    case when abs(deviation_{{ n }}) > 1e-150 then deviation_{{ n }} * deviation_{{ n }} end
+  ), 0) as squares_{{ n }}
   {%- endfor %}
 from tagged
 group by marker

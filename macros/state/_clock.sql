@@ -29,7 +29,8 @@
 {% endmacro %}
 
 {% macro _days_after_monday(definition) %}
-  {{ return(['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'].index(definition.week_start)) }}
+  {%- set days = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'] -%}
+  {{ return(days.index(definition.week_start)) }}
 {% endmacro %}
 
 {# The start of the batch that lies `shift` batches after the one that holds `time`, and no earlier than the year 1. #}
@@ -77,7 +78,8 @@
   {%- endif -%}
   {%- set offset = 86400 * quartiles._days_after_monday(definition) if definition.every == 'week' else 0 -%}
   {%- set time = sql.add_seconds.format(value=time, seconds=-offset) if offset else time -%}
-  {%- set start = (sql.monday if definition.every == 'week' else sql.date_trunc).format(every=definition.every, value=time) -%}
+  {%- set start = (sql.monday if definition.every == 'week' else sql.date_trunc).format(
+    every=definition.every, value=time) -%}
   {%- set start = 'cast(' ~ start ~ ' as ' ~ sql.timestamp ~ ')' -%}
   {{ return(sql.add_seconds.format(value=start, seconds=offset) if offset else start) }}
 {% endmacro %}
@@ -106,7 +108,9 @@
   {%- endif -%}
   {%- set query -%}
     select {{ quartiles._dialect().timestamp_text.format(value=quartiles._batch(definition, 'latest')) }}
-    from (select max({{ definition.time_column.value }}) as latest from {{ quartiles._source(definition, since, until) }}) as times
+    from (
+      select max({{ definition.time_column.value }}) as latest from {{ quartiles._source(definition, since, until) }}
+    ) as times
   {%- endset -%}
   {{ return(quartiles._parse_time(run_query(query)[0][0])) }}
 {% endmacro %}

@@ -6,7 +6,8 @@
   {{ config(**sql.by_batch_config) if sql.by_batch_config and 'batch' in quartiles._table(table).columns }}
   {%- if execute and not quartiles._in_unit_test() and config.get('materialized') != 'quartiles_history' -%}
     {%- do quartiles._refuse(
-      this.identifier ~ ' holds history, which another materialization would erase. Remove its `materialized` config') -%}
+      this.identifier ~ ' holds history, which another materialization would erase. '
+      ~ 'Remove its `materialized` config') -%}
   {%- endif -%}
   {{ return(quartiles._tagged_definition(given)) }}
 {% endmacro %}
@@ -14,7 +15,8 @@
 {# The start of a model that can be derived again at any time: a view, unless the user asks for something else.
    Where dbt's own view and table would drop the views that depend on them, the package's take their place. #}
 {% macro _derived(given) %}
-  {%- if quartiles._dialect().binds_views and quartiles._config_so_far().get('materialized', 'view') in ['view', 'table'] -%}
+  {%- if quartiles._dialect().binds_views
+    and quartiles._config_so_far().get('materialized', 'view') in ['view', 'table'] -%}
     {{ config(materialized='quartiles_' ~ quartiles._config_so_far().get('materialized', 'view')) }}
   {%- endif -%}
   {{ return(quartiles._tagged_definition(given)) }}

@@ -29,7 +29,8 @@
     {{ return(is_wanted) }}
   {%- endif -%}
   {%- set period = quartiles._fit_period(definition, as_of) -%}
-  {%- set rows = run_query('select count(*) from ' ~ quartiles._source(definition, period.since, period.until))[0][0] -%}
+  {%- set rows = run_query(
+    'select count(*) from ' ~ quartiles._source(definition, period.since, period.until))[0][0] -%}
   {{ return(rows >= quartiles._enough_rows()) }}
 {% endmacro %}
 
@@ -64,14 +65,16 @@
 
 {# Whether `version` cuts what `definition` asks for. Words, letter case and the source's address do not matter. #}
 {% macro _is_cut_alike(definition, version) %}
-  {{ return(quartiles._what_is_cut(quartiles._definition_text(definition)) == quartiles._what_is_cut(version.definition)) }}
+  {{ return(quartiles._what_is_cut(quartiles._definition_text(definition))
+    == quartiles._what_is_cut(version.definition)) }}
 {% endmacro %}
 
 {% macro _what_is_cut(definition_text) %}
   {%- set stored = fromjson(definition_text) -%}
   {%- set cut = [stored.group_by, stored.min_group_rows] -%}
   {%- for attribute in stored.attributes -%}
-    {%- do cut.append([attribute.get('sql', '').split() or attribute.column | lower, attribute.grain, attribute.max_levels]) -%}
+    {%- do cut.append(
+      [attribute.get('sql', '').split() or attribute.column | lower, attribute.grain, attribute.max_levels]) -%}
   {%- endfor -%}
   {{ return(cut) }}
 {% endmacro %}

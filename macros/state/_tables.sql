@@ -70,7 +70,8 @@ where not exists (
       where written_at > first_written_at
     {%- endset -%}
     {%- for row in run_query(query) -%}
-      {%- do run_query('delete from ' ~ relation ~ " where written_at = cast('" ~ row[0] ~ "' as " ~ sql.timestamp ~ ')') -%}
+      {%- do run_query('delete from ' ~ relation ~ " where written_at = cast('"
+        ~ row[0] ~ "' as " ~ sql.timestamp ~ ')') -%}
     {%- endfor -%}
   {%- endif -%}
 {% endmacro %}

@@ -5,7 +5,8 @@
     {{ return(none) }}
   {%- endif -%}
   {%- set sql = quartiles._dialect() -%}
-  {%- set plain = ['version', 'fingerprint', 'definition', 'group_key', 'attribute_number', 'value_type', 'token', 'bin',
+  {%- set plain = [
+    'version', 'fingerprint', 'definition', 'group_key', 'attribute_number', 'value_type', 'token', 'bin',
     'upper_value', 'boundary', 'outer_tail', 'inner_tail', 'category', 'fit_rows'] -%}
   {%- set doubles = quartiles._box_columns() -%}
   {%- set times = ['as_of', 'in_force_from', 'fit_from', 'fit_until'] -%}
@@ -14,7 +15,8 @@
       {%- for name in doubles %}, {{ sql.double_text.format(value=name) }} as {{ name }}{% endfor %}
       {%- for name in times %}, {{ sql.timestamp_text.format(value=name) }} as {{ name }}{% endfor %}
     from {{ quartiles._whole(boundaries) }}
-    where version = {{ number or '(select max(version) from ' ~ quartiles._whole(boundaries) ~ ')' }}{{ " and group_key = 'all'" if not all_groups }}
+    where version = {{ number or '(select max(version) from ' ~ quartiles._whole(boundaries) ~ ')' }}
+      {{ "and group_key = 'all'" if not all_groups }}
     order by attribute_number, bin
   {%- endset -%}
   {%- set bins = [] -%}
@@ -32,7 +34,8 @@
     'in_force_from': quartiles._parse_time(bins[0].in_force_from),
     'fit_from': quartiles._parse_time(bins[0].fit_from),
     'fit_until': quartiles._parse_time(bins[0].fit_until),
-    'rows': bins | selectattr('group_key', '==', 'all') | selectattr('attribute_number', '==', 1) | sum(attribute='fit_rows'),
+    'rows': bins | selectattr('group_key', '==', 'all') | selectattr('attribute_number', '==', 1)
+      | sum(attribute='fit_rows'),
     'bins': bins | rejectattr('token', '==', 'X') | list}) }}
 {% endmacro %}
 
@@ -41,9 +44,9 @@
   {%- set version = quartiles._stored_version(boundaries) -%}
   {%- if version and not quartiles._is_cut_alike(definition, version) -%}
     {%- if quartiles._is_building() -%}
-      {%- do quartiles._refuse(
-        'the definition of ' ~ definition.name ~ ' has changed since version ' ~ version.number ~ ', and no version fits it yet. Build '
-        ~ boundaries.identifier ~ ' first, with rows in the source and an as-of no earlier than ' ~ version.as_of) -%}
+      {%- do quartiles._refuse('the definition of ' ~ definition.name ~ ' has changed since version ' ~ version.number
+        ~ ', and no version fits it yet. Build ' ~ boundaries.identifier
+        ~ ' first, with rows in the source and an as-of no earlier than ' ~ version.as_of) -%}
     {%- endif -%}
     {{ return(none) }}
   {%- endif -%}
@@ -56,11 +59,13 @@
     {{ return(none) }}
   {%- endif -%}
   {%- set previous = quartiles._stored_version(boundaries, number | int) -%}
-  {%- set is_alike = previous and quartiles._what_is_cut(previous.definition) == quartiles._what_is_cut(current.definition)
+  {%- set is_alike = previous
+    and quartiles._what_is_cut(previous.definition) == quartiles._what_is_cut(current.definition)
     and quartiles._time_attributes(previous) == quartiles._time_attributes(current) -%}
   {{ return(previous if is_alike else none) }}
 {% endmacro %}
 
 {% macro _time_attributes(version) %}
-  {{ return(version.bins | selectattr('value_type', 'in', ['date', 'timestamp']) | map(attribute='attribute_number') | unique | list) }}
+  {{ return(version.bins | selectattr('value_type', 'in', ['date', 'timestamp'])
+    | map(attribute='attribute_number') | unique | list) }}
 {% endmacro %}

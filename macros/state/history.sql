@@ -16,7 +16,10 @@
   {%- endif -%}
 
   {%- if quartiles._is_building() -%}
-    {% call statement('main') %}{{ config.get('sql_header') or '' }}{{ quartiles._insert(relation, table, sql) }}{% endcall %}
+    {% call statement('main') -%}
+      {{ config.get('sql_header') or '' }}
+{{ quartiles._insert(relation, table, sql) }}
+    {%- endcall %}
     {%- do quartiles._undo_late_writes(relation, table) -%}
   {%- else -%}
     {% call statement('main') %}select 'A build that does not see every row adds nothing.' as note{% endcall %}
@@ -53,9 +56,9 @@
     {%- for row in run_query('select ' ~ writer ~ ' as writer from ' ~ other ~ order ~ ' limit 1')
       if row[0] == quartiles._writer() or (row[0] is none and (schema | lower).startswith(target.schema | lower)) -%}
       {%- do quartiles._refuse('the history of ' ~ relation.identifier ~ ' is in the schema ' ~ schema
-        ~ ', and the model now builds in ' ~ relation.schema ~ '. Bring each history table along, as with `create table '
-        ~ relation ~ ' as select * from ' ~ other ~ '`, and its snapshot too if that has moved. To start a new history, '
-        ~ 'set the variable quartiles_new_history to true') -%}
+        ~ ', and the model now builds in ' ~ relation.schema ~ '. Bring each history table along, as with '
+        ~ '`create table ' ~ relation ~ ' as select * from ' ~ other ~ '`, and the snapshot too if that has moved. '
+        ~ 'To start a new history, set the variable quartiles_new_history to true') -%}
     {%- endfor -%}
   {%- endfor -%}
 {% endmacro %}

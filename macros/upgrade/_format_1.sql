@@ -6,10 +6,12 @@
     {{ return(none) }}
   {%- endif -%}
   {%- if table == 'boundaries' -%}
-    {%- do quartiles._drop_repeats(relation, 'version', ['group_key', 'attribute_number', 'token'], 'as_of, fingerprint') -%}
+    {%- do quartiles._drop_repeats(
+      relation, 'version', ['group_key', 'attribute_number', 'token'], 'as_of, fingerprint') -%}
     {%- do quartiles._bring_back_to_now(relation, ['as_of', 'in_force_from']) -%}
     {%- do quartiles._change('update ' ~ relation ~ ' set is_provisional = version in (select version from ' ~ relation
-      ~ " where group_key = 'all' and attribute_number = 1 group by version having sum(fit_rows) < " ~ quartiles._enough_rows()
+      ~ " where group_key = 'all' and attribute_number = 1 group by version having sum(fit_rows) < "
+        ~ quartiles._enough_rows()
       ~ ') where is_provisional is null') -%}
   {%- elif table == 'moves' -%}
     {%- do quartiles._drop_repeats(relation, 'batch', ['entity_key', 'move_number', 'version'], 'cause') -%}
@@ -28,7 +30,8 @@
 {% macro _drop_repeats(relation, unit, key, order) %}
   {%- set aside = relation.incorporate(path={'identifier': relation.identifier ~ '__repair'}, type='table') -%}
   {%- set columns, whole_key = quartiles._column_names(relation) | join(', '), ([unit] + key) | join(', ') -%}
-  {%- set repeated = 'select ' ~ unit ~ ' from ' ~ relation ~ ' where ' ~ unit ~ ' is not null group by ' ~ whole_key ~ ' having count(*) > 1' -%}
+  {%- set repeated = 'select ' ~ unit ~ ' from ' ~ relation ~ ' where ' ~ unit
+    ~ ' is not null group by ' ~ whole_key ~ ' having count(*) > 1' -%}
   {%- if not quartiles._column_names(aside) -%}
     {%- if not run_query(repeated ~ ' limit 1') -%}
       {{ return(none) }}
@@ -45,7 +48,8 @@
     {%- endset -%}
     {%- do quartiles._change(copy) -%}
   {%- endif -%}
-  {%- do quartiles._change('delete from ' ~ relation ~ ' where ' ~ unit ~ ' in (select ' ~ unit ~ ' from ' ~ aside ~ ')') -%}
+  {%- do quartiles._change('delete from ' ~ relation ~ ' where ' ~ unit ~ ' in (select ' ~ unit
+    ~ ' from ' ~ aside ~ ')') -%}
   {%- do quartiles._change('insert into ' ~ relation ~ ' (' ~ columns ~ ') select ' ~ columns ~ ' from ' ~ aside) -%}
   {%- do quartiles._change('drop table ' ~ aside) -%}
 {% endmacro %}
@@ -65,7 +69,8 @@
   {%- set query -%}
     select
       count(case when batch > {{ now }} then 1 end) as early_verdicts,
-      {{ sql.timestamp_text.format(value='max(case when batch <= ' ~ now ~ ' and row_count > 0 then batch end)') }} as last_sound
+      {{ sql.timestamp_text.format(value='max(case when batch <= ' ~ now
+        ~ ' and row_count > 0 then batch end)') }} as last_sound
     from {{ journal }}
     where entry = 'judged'
   {%- endset -%}
@@ -79,13 +84,15 @@
 
 {# The snapshot took both faults over from `boundaries`. It has no format of its own, so this is asked of its rows. #}
 {% macro _repair_snapshot(snapshot) %}
+  {%- set soon = quartiles._timestamp(quartiles._now() + modules.datetime.timedelta(hours=1)) -%}
   {%- set query -%}
-    select count(*) - count(distinct dbt_scd_id) + count(case when in_force_from > {{ quartiles._timestamp(quartiles._now()
-      + modules.datetime.timedelta(hours=1)) }} then 1 end) from {{ snapshot }}
+    select count(*) - count(distinct dbt_scd_id) + count(case when in_force_from > {{ soon }} then 1 end)
+    from {{ snapshot }}
   {%- endset -%}
   {%- set aside = load_relation(snapshot.incorporate(path={'identifier': snapshot.identifier ~ '__repair'})) -%}
   {%- if 'dbt_scd_id' in quartiles._column_names(snapshot) and (aside or run_query(query)[0][0]) -%}
     {%- do quartiles._drop_repeats(snapshot, 'dbt_scd_id', [], 'dbt_valid_to') -%}
-    {%- do quartiles._bring_back_to_now(snapshot, ['dbt_valid_from', 'dbt_valid_to', 'dbt_updated_at', 'in_force_from']) -%}
+    {%- do quartiles._bring_back_to_now(
+      snapshot, ['dbt_valid_from', 'dbt_valid_to', 'dbt_updated_at', 'in_force_from']) -%}
   {%- endif -%}
 {% endmacro %}

@@ -28,8 +28,9 @@
 {% macro _is_up_to_date(relation, table, columns) %}
   {%- set declared, format = quartiles._table(table), quartiles._format_of(columns) -%}
   {%- if format > declared.format -%}
-    {%- do quartiles._refuse(relation.identifier ~ ' is stored in format ' ~ format ~ ', and this release reads up to format '
-      ~ declared.format ~ '. Install the release of quartiles that wrote it, or a later one') -%}
+    {%- do quartiles._refuse(relation.identifier ~ ' is stored in format ' ~ format
+      ~ ', and this release reads up to format ' ~ declared.format
+      ~ '. Install the release of quartiles that wrote it, or a later one') -%}
   {%- endif -%}
   {{ return(not declared.stored | reject('in', columns) | list) }}
 {% endmacro %}

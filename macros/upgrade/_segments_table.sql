@@ -24,9 +24,11 @@
 {% macro _rows_not_in_source(definition, old, columns) -%}
   {%- set whole = dict(definition, relation=quartiles._whole(definition.relation)) -%}
   {%- set shared = [] -%}
-  {%- for column in columns if column.name | lower not in ['batch', 'marker', 'version', 'group_key', 'segment', 'build_id'] -%}
+  {%- for column in columns
+    if column.name | lower not in ['batch', 'marker', 'version', 'group_key', 'segment', 'build_id'] -%}
     {%- set type = column.data_type | lower -%}
-    {%- if definition.source_columns | selectattr('name', '==', column.name) | selectattr('data_type', '==', column.data_type) | list
+    {%- if definition.source_columns | selectattr('name', '==', column.name)
+      | selectattr('data_type', '==', column.data_type) | list
       and (quartiles._kind(type).kind != 'other' or modules.re.match('(var)?char|text|string|uuid|bool', type)) -%}
       {%- do shared.append(', ' ~ quartiles._quote(column.name)) -%}
     {%- endif -%}
@@ -44,7 +46,8 @@ from (
 where surplus > 0
 {%- endmacro %}
 
-{# Whether all of `columns` are internal ones that 0.1.0 had in `segments` or `clusters`. A `select *` took them along. #}
+{# Whether all of `columns` are internal ones of 0.1.0's `segments` or `clusters`, which a `select *` took along. #}
 {% macro _are_retired(columns) %}
-  {{ return(not modules.re.sub('(?m)^(build_id|settled_.*|(finite|sum|squares)_[0-9]+)$', '', columns | join('\n')).strip()) }}
+  {{ return(not modules.re.sub(
+    '(?m)^(build_id|settled_.*|(finite|sum|squares)_[0-9]+)$', '', columns | join('\n')).strip()) }}
 {% endmacro %}
