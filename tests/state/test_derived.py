@@ -62,7 +62,7 @@ def test_an_incremental_table_keeps_and_retags_the_rows_that_the_source_drops(sh
     shop.edit(SEGMENTS, "{{", f"{{{{ config({config}) }}}}{{{{")
     shop.run(day(21))
     shop.sql(f"delete from orders where id between 1000 and 10020; insert into orders {orders(21, 22, factor=50)}")
-    shop.sql("update orders set amount = amount + 1000; alter table orders add column note varchar default 'new'")
+    shop.sql("update orders set amount = amount + 10000; alter table orders add column note varchar default 'new'")
     assert not shop.build(day(23), "--full-refresh")
     assert shop.sql("select count(*), count(distinct id), count(note) from s_segments") == [(881, 881, 501)]
 
