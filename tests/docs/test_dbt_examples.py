@@ -1,12 +1,11 @@
-"""Follows the manual's pages on dbt: writes each file that a page shows, and runs each command."""
+"""The examples of the manual's pages on dbt."""
 
 import json
-import re
-import shlex
 
 import duckdb
 import pytest
 
+from tests.docs.reader import follow, type_in
 from tests.support.manual import code_blocks
 
 ORDERS = """
@@ -14,31 +13,6 @@ select n as order_id, timestamp '2024-01-01' + to_minutes(n * 15) as ordered_at,
   hash(n) % 1000 / 10 as amount, cast(hash(n, 1) % 8 as integer) as items
 from range(6000) as numbers(n)
 """
-
-
-def type_in(line, sandbox):
-    """Returns what a `quartiles` command printed."""
-    program, *arguments = shlex.split(line, comments=True)
-    if program == "dbt":
-        assert sandbox.dbt(*arguments).success, line
-        return ""
-    done = sandbox.cli(*arguments)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def follow(page, sandbox):
-    """Returns the lines that the reader wrote or typed, and what the last `quartiles` command printed."""
-    lines, printed = [], None
-    for language, block in code_blocks(page):
-        if path := re.match(r"(?:--|#) ((?:models|macros)/\S+)\n", block):
-            sandbox.write(path[1], block[path.end() :])
-            lines += block.splitlines()[1:]
-        elif language == "console":
-            for line in block.splitlines():
-                printed = type_in(line.removeprefix("$ "), sandbox) or printed
-                lines.append(line)
-    return lines, printed
 
 
 def test_adding_it_to_a_dbt_project(sandbox):
@@ -54,17 +28,28 @@ def test_adding_it_to_a_dbt_project(sandbox):
 
 def test_the_readme_on_your_own_data(sandbox):
     sandbox.write("models/orders.sql", ORDERS)
+    assert sandbox.dbt("build").success
     duckdb.sql(ORDERS).write_csv(str(sandbox.dir / "orders.csv"))
     lines = [line for _, block in code_blocks("../README.md") for line in block.splitlines()]
-    printed = [type_in(line, sandbox) for line in lines if line.startswith(("quartiles ", "dbt "))]
-    shown = ["6,000 rows in 16 clusters", "Judged 35 batches", "Wrote macros/order_size.sql", "", "Version 1"]
+    printed = [type_in(line, sandbox) for line in lines if line.startswith("quartiles ")]
+    shown = ["Wrote macros/order_size.sql", "Version 1", "6,000 rows in 16 clusters", "Judged 35 batches"]
     assert [words for words, text in zip(shown, printed, strict=True) if words not in text] == []
     assert "Q4" in (sandbox.dir / "orders.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
+def test_the_guide_to_monitoring_a_table(sandbox):
+    sandbox.write("models/orders.sql", ORDERS)
+    assert sandbox.dbt("build").success
+    duckdb.sql(ORDERS).write_csv(str(sandbox.dir / "orders.csv"))
+    _, first_run, replayed = follow("guides/monitor-a-table.md", sandbox)
+    assert "No batch was due" in first_run and "0 alerts opened" in replayed
+    assert "Version 1 of orders_watch is in force" in type_in("quartiles run orders_watch", sandbox)
+
+
 def test_alerts(sandbox):
     sandbox.write("models/orders.sql", ORDERS)
-    run = json.loads(follow("alerts.md", sandbox)[1])
+    run = json.loads(follow("alerts.md", sandbox)[-1])
     assert run["version"] == 2
     assert [(alert["kind"], alert["pattern"]) for alert in run["batches"][0]["alerts"]] == [("watched", "Q4Q1")]
 
@@ -72,8 +57,8 @@ def test_alerts(sandbox):
 @pytest.mark.slow
 def test_the_rfm_recipe(sandbox, shared_data):
     sandbox.write("models/invoice_lines.sql", f"select * from '{shared_data / 'online_retail.parquet'}'")
-    lines, _ = follow("segments.md", sandbox)
-    assert lines.index("$ dbt build") < 25
+    follow("guides/rfm.md", sandbox)
+    follow("segments.md", sandbox)
     assert sandbox.dbt("run", "--select", "rfm_boundaries+").success
     invoices = "invoice_lines where CustomerID is not null and Quantity > 0 and InvoiceDate < '2011-07-01'"
     with sandbox.project() as project:

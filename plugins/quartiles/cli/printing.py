@@ -77,7 +77,8 @@ def print_verdicts(verdicts: Sequence[Verdict]) -> None:
     period = " to ".join(dict.fromkeys(batch_text(verdict.batch) for verdict in (verdicts[0], verdicts[-1])))
     click.echo(f"Judged {count_of(len(verdicts), 'batch', 'batches')}, {period}: {count_of(opened, 'alert')} opened.")
     if noted := [verdict for verdict in verdicts if verdict.note]:
-        click.echo(f"{len(noted):,} of them had a note. The last, {batch_text(noted[-1].batch)}: {noted[-1].note}")
+        others = f" (the last of {len(noted):,} notes)" if len(noted) > 1 else ""
+        click.echo(f"Note on {batch_text(noted[-1].batch)}{others}: {noted[-1].note}")
 
 
 def print_merging(merging: "Merging") -> None:
