@@ -23,8 +23,9 @@
 {# For each end of each bracket in order, whether a value lies before it. In a bracket, an odd number are false. #}
 {% macro _bracket_ends(search, before_low='{value} < {low}', before_high='{value} <= {high}') %}
   {%- set ends = [] -%}
-  {%- for bracket, form in modules.itertools.product(search.sample.brackets, [before_low, before_high]) -%}
-    {%- do ends.append(form.format(value=search.attribute.value, **bracket)) -%}
+  {%- for bracket in search.sample.brackets -%}
+    {%- do ends.append(before_low.format(value=search.attribute.value, **bracket)) -%}
+    {%- do ends.append(before_high.format(value=search.attribute.value, **bracket)) -%}
   {%- endfor -%}
   {{ return(ends) }}
 {% endmacro %}

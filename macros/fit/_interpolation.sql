@@ -36,8 +36,9 @@ all_cuts as (
   {%- do scopes.update({'group_neighbours_': quartiles._group_key(groups)} if groups else {}) %}
 
 {{ type }}_pairs as (
-  {%- for attribute, step in modules.itertools.product(attributes, scopes) %}
-  {{ 'union all\n  ' if not loop.first }}select
+  {%- for attribute in attributes %}
+  {%- for step in scopes %}
+  {{ 'union all\n  ' if not (loop.first and attribute.number == attributes[0].number) }}select
     {{ scopes[step] }} as group_key,
     {{ attribute.number }} as attribute_number,
     cut, rows_up_to, value_rows, all_rows,
@@ -51,6 +52,7 @@ all_cuts as (
     {{ quartiles._exact_text(attribute, 'coalesce(high, low)') }} as high
     {%- endif %}
   from {{ step }}{{ attribute.number }}
+  {%- endfor %}
   {%- endfor %}
 ),
 {%- endmacro %}

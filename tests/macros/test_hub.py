@@ -41,3 +41,9 @@ def test_it_adds_no_node_or_hook_and_overrides_nothing_of_dbt(sandbox):
     assert not ours & {macro.name for macro in macros if macro.package_name != "quartiles"}
     assert all(name.startswith("materialization_quartiles_") for name in ours if name.startswith("materialization_"))
     assert not nodes
+
+
+def test_it_uses_no_module_that_dbt_has_deprecated():
+    """dbt warns of `modules.itertools` on every build, which fails a project that runs with `--warn-error`."""
+    macros = "".join(path.read_text(encoding="utf-8") for path in (bundled.ROOT / "macros").rglob("*.sql"))
+    assert set(re.findall(r"\bmodules\.(\w+)", macros)) == {"datetime", "pytz", "re"}

@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import itertools
 import json
 import logging
 import re
@@ -104,7 +103,7 @@ _CONSTANT_CONTEXT = {
     "invocation_args_dict": {},
     "flags": SimpleNamespace(WHICH="build", EMPTY=False, FULL_REFRESH=False),
     "target": SimpleNamespace(name="local", schema="main", type="duckdb"),
-    "modules": SimpleNamespace(datetime=datetime, itertools=itertools, pytz=pytz, re=re),
+    "modules": SimpleNamespace(datetime=datetime, pytz=pytz, re=re),
     "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
     "tojson": json.dumps,
     "fromjson": json.loads,
