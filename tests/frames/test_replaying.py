@@ -76,6 +76,13 @@ def test_an_unfinished_last_batch_is_called_that(orders, precision):
     assert "unfinished" in alerts.attrs["notes"]["2024-02-09 00:00:00"]
 
 
+def test_an_unfinished_week_of_one_reading_a_day_is_called_that(orders):
+    readings = orders[: 100 * 7 + 4].assign(at=pd.date_range("2020-01-06", periods=100 * 7 + 4))
+    alerts = quartiles.replay(readings, BY, "at", every="week", slices=[])
+    assert "volume" not in set(alerts["kind"])
+    assert "unfinished" in alerts.attrs["notes"]["2021-12-06 00:00:00"]
+
+
 def test_a_last_batch_that_is_thin_all_day_does_alert(orders):
     alerts = quartiles.replay(orders[(orders["at"] < "2024-02-09") | (orders.index % 6 == 5)], BY, "at", slices=[])
     assert opened(alerts).iloc[-1][["batch", "kind"]].tolist() == [pd.Timestamp("2024-02-09"), "volume"]

@@ -109,7 +109,8 @@ def _batches(times: pd.Series, table_rows: int, reasons: list[str]) -> dict[str,
     span = (days.quantile(0.75) - days.quantile(0.25)).days + 1
     daily = table_rows / 2 / span
     every = "day" if daily >= LEAST_BATCH_ROWS else "week" if 7 * daily >= LEAST_BATCH_ROWS else "month"
-    reasons.append(f"Batches: {every}s, since a day has about {float(f'{daily:.2g}'):,.10g} rows.")
+    rounded = float(f"{daily:.2g}")
+    reasons.append(f"Batches: {every}s, since a day has about {rounded:,.10g} {'row' if rounded == 1 else 'rows'}.")
     return {"every": every}
 
 

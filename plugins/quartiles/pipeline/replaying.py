@@ -97,10 +97,16 @@ def _why_unfinished(warehouse: LocalWarehouse, times: str, last: Verdict) -> str
         where batch < {batch}
         """
     ).iloc[0]
-    if later_share >= _LATER_SHARE and (1 - later_share) ** last.rows < _CHANCE:
+    lost_shares = [
+        1 - alert.observed / alert.expected
+        for alert in last.alerts
+        if alert.kind == "volume" and alert.status == "opened" and alert.observed < alert.expected
+    ]
+    # A regular feed, such as one reading a day, can alert on fewer lost rows than chance would notice.
+    explains_the_loss = any(later_share >= lost / 2 for lost in lost_shares)
+    if later_share >= _LATER_SHARE and ((1 - later_share) ** last.rows < _CHANCE or explains_the_loss):
         return f"its rows end at {latest:%Y-%m-%d %H:%M}, and {later_share:.0%} of a batch usually comes later"
     # Where the rows of a batch all have one time, as dates do by day, only their number can tell.
-    is_short = any(a.kind == "volume" and a.status == "opened" and a.observed < a.expected for a in last.alerts)
-    if is_short and not spread:
+    if lost_shares and not spread:
         return "it has fewer rows than usual, and its times cannot show whether more were to come"
     return None
