@@ -194,7 +194,7 @@ class Describer:
     def _mismatches(self, figure: Figure) -> Selection:
         record, names = self.batch.record, figure.rows.attributes
         first, second = map(record.grid.names.index, names)
-        unlikeliness = self.batch.history.learned(unlikely_combinations)[first, second][self.batch.entries[0]]
+        unlikeliness = self.batch.context.learned(unlikely_combinations)[first, second][self.batch.entries[0]]
         is_unlikely = (unlikeliness > int(figure.measure.split()[-1])) * 1.0
         return as_regions(names, is_unlikely, fullest_region(record, self.usual, names, is_unlikely)[1])
 
@@ -218,7 +218,7 @@ class Describer:
         if len(spans) == len(grid.attributes) and any(pattern_region(grid, own) == rows.region for own in markers[:50]):
             return "new_cluster"
         if len(spans) > 1 and expected < min(
-            observed, self.batch.history.policy.rare_share * self.batch.record.rows[0]
+            observed, self.batch.context.policy.rare_share * self.batch.record.rows[0]
         ):
             return "rare_cluster"
         are_bins = all(
@@ -230,7 +230,7 @@ class Describer:
 
 
 def usual_value(batch: Batches, expectation: Expectation) -> float:
-    return expectation.usual[batch.history.calendar.periods[batch.entries[0]] % len(expectation.usual)]
+    return expectation.usual[batch.context.calendar.periods[batch.entries[0]] % len(expectation.usual)]
 
 
 def expected_rows(batch: Batches, rows: Selection, expectation: Expectation) -> float:

@@ -20,7 +20,7 @@ from quartiles.monitor.merging import causes, is_explained, related_attributes
 from quartiles.monitor.requests import first_discovery, has_been_quiet, requested
 from quartiles.monitor.retesting import can_count, retest
 from quartiles.monitor.scoring import Scorer
-from quartiles.monitor.series import Batches, Detector, History
+from quartiles.monitor.series import Batches, Context, Detector
 from quartiles.monitor.words import headline
 
 
@@ -42,7 +42,7 @@ class Monitor:
     ) -> None:
         self.record, self.policy, self.group, self.scans = record, policy, group, scans
         constants = constants if group is None else constants.for_groups()
-        self.history, self.constants, self.detectors = History(record, policy, constants), constants, detectors
+        self.context, self.constants, self.detectors = Context(record, policy, constants), constants, detectors
 
     def detect(self, entry: int, incidents: Sequence[Incident] = (), recount: Record | None = None) -> list[Finding]:
         """One finding for each cause in the entry that no open incident explains: each should open an alert.
@@ -54,7 +54,7 @@ class Monitor:
         still_open = [incident.finding for incident in incidents if incident.ended is None]
         found = self._causes(entry, incidents, recount)
         is_calm = not any(own.topics and own.kind != "volume" for own in (*found, *still_open))
-        if is_calm and not found and self.history.learned(has_been_quiet)[entry]:
+        if is_calm and not found and self.context.learned(has_been_quiet)[entry]:
             batch = self._batch(entry, recount)
             found += [first_discovery(batch)] if is_new(batch).any() else []
         if is_calm and self.group is None and not any(own.kind == "boundary_drift" for own in still_open):
@@ -94,12 +94,12 @@ class Monitor:
 
     def note(self, entry: int) -> str | None:
         """Why the entry could not be judged in full, if so."""
-        earlier = np.count_nonzero(self.record.rows[max(entry - self.history.times.errors, 0) : entry])
-        needed = self.history.times.warm_up + 1
-        if self.history.calendar.has_holiday[entry]:
+        earlier = np.count_nonzero(self.record.rows[max(entry - self.context.times.errors, 0) : entry])
+        needed = self.context.times.warm_up + 1
+        if self.context.calendar.has_holiday[entry]:
             return (
                 "A holiday: its size is not judged, and only strong changes alert."
-                if self.history.times.cycles
+                if self.context.times.cycles
                 else None
             )
         if earlier >= needed or not self.record.rows[entry]:
@@ -111,14 +111,14 @@ class Monitor:
 
     @cached_property
     def _scorer(self) -> Scorer:
-        return Scorer(Figures(self.history, self.detectors), self.policy.false_alarm_rate / self.scans)
+        return Scorer(Figures(self.context, self.detectors), self.policy.false_alarm_rate / self.scans)
 
     @cached_property
     def _drifts(self) -> Drifts:
         return Drifts(self.record, self.policy)
 
     def _batch(self, entry: int, recount: Record | None) -> Batches:
-        return Batches(recount or self.record.take([entry]), np.array([entry]), self.history)
+        return Batches(recount or self.record.take([entry]), np.array([entry]), self.context)
 
     def _causes(self, entry: int, incidents: Sequence[Incident], recount: Record | None) -> list[Finding]:
         scorer = self._scorer
@@ -151,7 +151,7 @@ class Monitor:
     def _measure(self, figure: Figure, entry: int, recount: Record | None) -> tuple[float, float]:
         figures = self._scorer.figures
         if recount and (recount.grid.version != self.record.grid.version or figure not in figures.places):
-            figures = Figures(History(recount, self.policy, self.constants), self.detectors, keeps_all=True)
+            figures = Figures(Context(recount, self.policy, self.constants), self.detectors, keeps_all=True)
             entry, recount = 0, None
         if figure not in figures.places:
             return 0.0, 0.0

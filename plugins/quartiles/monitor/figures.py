@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure
 from quartiles.core.record import Floats, Record
-from quartiles.monitor.series import Batches, Detector, History, Series
+from quartiles.monitor.series import Batches, Context, Detector, Series
 
 RELATIONS = ("scatter", "independence", "offset")
 
@@ -16,9 +16,9 @@ RELATIONS = ("scatter", "independence", "offset")
 class Figures:
     """Arrays by figure, and by entry and figure. Shares come first."""
 
-    def __init__(self, history: History, detectors: Sequence[Detector], *, keeps_all: bool = False) -> None:
-        self.history, self.detectors = history, detectors
-        record, least_rows = history.record, history.constants.least_rows
+    def __init__(self, context: Context, detectors: Sequence[Detector], *, keeps_all: bool = False) -> None:
+        self.context, self.detectors = context, detectors
+        record, least_rows = context.record, context.constants.least_rows
         largest = record.every.sizes[:, 1:].max(axis=0)
         self._slices = [own for own, rows in zip(record.slices, largest, strict=True) if rows >= least_rows]
         series, values, weights = self._measure(record, np.arange(len(record.batches)))
@@ -26,7 +26,7 @@ class Figures:
         figures = [figure for own in listed for figure in own]
         is_sliced = np.array([figure.rows.where is not None for figure in figures])
         # Most slices of a column with a long tail never have rows enough to be judged.
-        is_judged = (weights >= least_rows).sum(axis=0) > history.times.warm_up
+        is_judged = (weights >= least_rows).sum(axis=0) > context.times.warm_up
         self._kept = ~is_sliced | is_judged | keeps_all
         self.items = [figure for figure, is_kept in zip(figures, self._kept, strict=True) if is_kept]
         self.places = {figure: place for place, figure in enumerate(self.items)}
@@ -38,7 +38,7 @@ class Figures:
         self.is_share, self.side, self.is_first_news = setting("is_share"), setting("side"), setting("is_first_news")
         self.least_change, self.least_rows = setting("least_change"), setting("least_rows")
         self.is_extreme, self.parts = setting("is_extreme"), setting("parts")
-        self.freedom = np.array([getattr(history.constants, f"{tails}_tails") for tails in setting("tails")])
+        self.freedom = np.array([getattr(context.constants, f"{tails}_tails") for tails in setting("tails")])
         families = [(figure.measure, figure.rows.condition, figure.rows.where is None) for figure in self.items]
         self.families = np.unique(np.array(families, dtype=str), axis=0, return_inverse=True)[1]
         self.shares, self.is_sliced = slice(int(self.is_share.sum())), is_sliced[self._kept]
@@ -62,7 +62,7 @@ class Figures:
         return np.array([bool(topics(f) & reached) or (has_values and is_joint(f)) for f in self.items])
 
     def _measure(self, record: Record, entries: NDArray[np.intp]) -> tuple[list[Series], Floats, Floats]:
-        batches = Batches(record.with_slices(self._slices), entries, self.history)
+        batches = Batches(record.with_slices(self._slices), entries, self.context)
         series = sorted((own for detect in self.detectors for own in detect(batches)), key=lambda s: not s.is_share)
         values = np.hstack([own.values.reshape(len(entries), -1) for own in series])
         weights = np.hstack(

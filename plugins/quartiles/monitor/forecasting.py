@@ -12,13 +12,13 @@ class Forecaster:
     """Each forecast is a weighted mean of the baseline: plain, of the latest batches, or at one place in a cycle."""
 
     def __init__(self, figures: Figures) -> None:
-        self.figures, self.history = figures, figures.history
+        self.figures, self.context = figures, figures.context
         self.totals = figures.values * figures.weights
-        seen = self.history.earlier_total(figures.values[:, figures.is_first_news] > 0, self.history.times.errors)
+        seen = self.context.earlier_total(figures.values[:, figures.is_first_news] > 0, self.context.times.errors)
         self.is_unseen = np.zeros(figures.values.shape, dtype=bool)
-        self.is_unseen[:, figures.is_first_news] = seen < self.history.constants.habit_batches
-        times, lags = self.history.times, np.arange(self.history.times.baseline)[::-1]
-        half_lives = self.history.constants.half_lives if self.history.policy.every else ()
+        self.is_unseen[:, figures.is_first_news] = seen < self.context.constants.habit_batches
+        times, lags = self.context.times, np.arange(self.context.times.baseline)[::-1]
+        half_lives = self.context.constants.half_lives if self.context.policy.every else ()
         self._levels = np.array([np.exp2(-lags / half_life) for half_life in (np.inf, *half_lives)])
         self._cycles = [(cycle, np.exp2(-(lags // cycle) / 1.5), lags < cycle) for cycle in times.cycles]
         self.count = len(self._levels) + 4 * len(times.cycles)
@@ -27,25 +27,25 @@ class Forecaster:
 
     def forecasts(self, entry: int, is_usable: NDArray[np.bool_] | None) -> Floats:
         """By forecast and figure; NaN without a baseline. `is_usable` goes by the baseline's entries and by figure."""
-        window = slice(max(entry - self.history.times.baseline, 0), entry)
+        window = slice(max(entry - self.context.times.baseline, 0), entry)
         totals, weights = self.totals[window], self.figures.weights[window]
         if is_usable is not None:
             totals, weights = totals * is_usable, weights * is_usable
         kernels = self._kernels(entry, window)
-        if not self.history.policy.every:
+        if not self.context.policy.every:
             # An entity table's rows stay, so its last run is the forecast.
             is_last = (weights > 0) & ((weights[::-1] > 0).cumsum(axis=0)[::-1] == 1)
             latest = (totals * is_last).sum(axis=0), (weights * is_last).sum(axis=0)
         totals, weights = kernels @ totals, kernels @ weights
 
         # A share is never held impossible, and a forecast from few of its rows is drawn toward the plain mean.
-        constants, is_share = self.history.constants, self.figures.is_share
+        constants, is_share = self.context.constants, self.figures.is_share
         is_news = self.is_unseen[entry] & (weights[0] >= constants.never_rows)
         prior = np.where(is_news, TINY, constants.prior_rows) * is_share
         mean = (totals[0] + prior) / np.where(weights[0] > 0, weights[0] + 2 * prior, np.nan)
         pull = np.where(is_share, 1 / np.maximum(np.abs(mean * (1 - mean)), 1e-30), 1e-30)
         means = (totals + pull * mean) / (weights + pull)
-        if not self.history.policy.every:
+        if not self.context.policy.every:
             return ((latest[0] + prior) / np.where(latest[1] > 0, latest[1] + 2 * prior, np.nan))[None]
 
         # A forecast that follows the calendar has nothing to say of a place that it has not seen.
@@ -63,10 +63,10 @@ class Forecaster:
         unit = TRIALS if self.figures.is_rate[figure] else 1.0
         if forecast < self.first_seasonal:
             return (expected * unit,)
-        cycle = self.history.times.cycles[(forecast - self.first_seasonal) // 4]
+        cycle = self.context.times.cycles[(forecast - self.first_seasonal) // 4]
         window, places = (
-            slice(max(entry - self.history.times.baseline, 0), entry),
-            self.history.calendar.periods % cycle,
+            slice(max(entry - self.context.times.baseline, 0), entry),
+            self.context.calendar.periods % cycle,
         )
         totals, weights = (
             np.bincount(places[window], values[window, figure], cycle) for values in (self.totals, self.figures.weights)
@@ -79,7 +79,7 @@ class Forecaster:
         return tuple((expected + means - own).tolist())
 
     def _kernels(self, entry: int, window: slice) -> Floats:
-        periods, recent = self.history.calendar.periods, slice(self.history.times.baseline - entry + window.start, None)
+        periods, recent = self.context.calendar.periods, slice(self.context.times.baseline - entry + window.start, None)
         kernels = [*self._levels[:, recent]]
         for cycle, fading, is_last_cycle in self._cycles:
             places = periods[window] % cycle
@@ -87,7 +87,7 @@ class Forecaster:
             # The latest batches' own places, weighted as the quickest forecast weighs those batches.
             like_latest = np.bincount(places, self._levels[-1, recent], cycle)[places]
             kernels += [is_alike, is_alike * fading[recent], is_last_cycle[recent], like_latest]
-        return np.array(kernels) * ~self.history.calendar.has_holiday[window]
+        return np.array(kernels) * ~self.context.calendar.has_holiday[window]
 
     def _moved(self, values: Floats, before: Floats, after: Floats) -> Floats:
         """`values`, moved as the level has: by a factor on a share's odds, and by a difference otherwise."""

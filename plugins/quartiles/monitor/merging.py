@@ -132,7 +132,7 @@ def _led(group: list[Signal]) -> list[Signal]:
 
 def odd_slice(cause: Sequence[Signal], figures: Figures, scores: Scores, sizes: Mapping[Slice, float]) -> Slice | None:
     """The slice whose size or values are far more off than those of any other slice of its column."""
-    constants, is_size = figures.history.constants, cause[0].topics == {"size"}
+    constants, is_size = figures.context.constants, cause[0].topics == {"size"}
     disturbed = figures.disturbed_by(tuple(sorted({topic for signal in cause for topic in signal.topics})))
     is_wanted = figures.is_size & ~figures.is_rate if is_size else disturbed & ~figures.is_size
     has_outliers = any(figures.is_extreme[signal.place] for signal in cause)
@@ -168,6 +168,6 @@ def odd_slice(cause: Sequence[Signal], figures: Figures, scores: Scores, sizes: 
 def _is_moved_by_few(figure: Figure, figures: Figures, scores: Scores) -> bool:
     """Whether a slice's values have scattered by more than they have moved."""
     scatter, offset = (figures.places.get(Figure(measure, figure.rows)) for measure in ("scatter", "offset"))
-    if scatter is None or offset is None or scores.deviations[scatter] < figures.history.constants.lasting_deviations:
+    if scatter is None or offset is None or scores.deviations[scatter] < figures.context.constants.lasting_deviations:
         return False
     return bool(abs(scores.values[offset] - scores.expected[offset]) < np.exp(scores.values[scatter]))

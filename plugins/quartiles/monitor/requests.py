@@ -13,14 +13,14 @@ from quartiles.core.regions import pattern_region
 from quartiles.core.words import count_of
 from quartiles.monitor.counting import selected_rows
 from quartiles.monitor.detectors.clusters import is_new
-from quartiles.monitor.series import Batches, History
+from quartiles.monitor.series import Batches, Context
 from quartiles.monitor.words import headline
 
 
 def requested(batch: Batches) -> Iterator[Finding]:
     """What the policy asks for. Each finding lasts exactly as long as its rule holds."""
-    record, policy, entry = batch.record, batch.history.policy, int(batch.entries[0])
-    earlier = batch.history.record.take(np.arange(max(entry - batch.history.times.errors, 0), entry))
+    record, policy, entry = batch.record, batch.context.policy, int(batch.entries[0])
+    earlier = batch.context.record.take(np.arange(max(entry - batch.context.times.errors, 0), entry))
     scale = record.rows[0] / max(earlier.rows.sum(), 1)
     for watch in policy.watch:
         rows = Selection(pattern_region(record.grid, watch.pattern))
@@ -56,12 +56,12 @@ def first_discovery(batch: Batches) -> Finding:
     return replace(found, severity="warning", expectation=expectation, topics=topics)
 
 
-def has_been_quiet(history: History) -> np.ndarray:
+def has_been_quiet(context: Context) -> np.ndarray:
     """For each entry, whether the last `quiet_batches` batches, under its version, had rows and no new cluster."""
-    record, batches = history.record, history.constants.quiet_batches
+    record, batches = context.record, context.constants.quiet_batches
     is_eventful = np.isin(np.arange(len(record.rows)), record.discoveries["entry"]) | (record.unlisted_limit > 0)
-    is_quiet = history.earlier_total(~is_eventful, batches) == batches
-    return is_quiet & (history.earlier_total(record.rows > 0, batches) >= batches / 2)
+    is_quiet = context.earlier_total(~is_eventful, batches) == batches
+    return is_quiet & (context.earlier_total(record.rows > 0, batches) >= batches / 2)
 
 
 def _finding(kind: Kind, what: str, record: Record, pattern: str, observed: int, expected: float) -> Finding:

@@ -48,7 +48,7 @@ def retest(finding: Finding, batch: Batches, measure: Callable[[Figure], tuple[f
         state = "unknown"
     if finding.has_stopped:
         state = state if value and state == "wrong" else "right" if value else "wrong" if feared > 1 else "unknown"
-    if state != "right" and batch.history.calendar.has_holiday[batch.entries[0]]:
+    if state != "right" and batch.context.calendar.has_holiday[batch.entries[0]]:
         state = "unknown"
 
     observed, expected = int(selected_rows(record, finding.rows)[0]), expected_rows(batch, finding.rows, held)

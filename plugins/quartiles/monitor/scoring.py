@@ -55,8 +55,8 @@ class Scores:
 
 class Scorer:
     def __init__(self, figures: Figures, false_alarm_rate: float) -> None:
-        self.figures, self.history, self.rate = figures, figures.history, false_alarm_rate
-        self.constants, self.times, self.forecaster = self.history.constants, self.history.times, Forecaster(figures)
+        self.figures, self.context, self.rate = figures, figures.context, false_alarm_rate
+        self.constants, self.times, self.forecaster = self.context.constants, self.context.times, Forecaster(figures)
         self.size = min(self.times.errors + SPARE, len(figures.values))
         shape = (self.size, self.forecaster.count, len(figures.items))
         # Rings, by entry: each forecast's value and error, and whether an incident disturbed the figure.
@@ -100,17 +100,17 @@ class Scorer:
             if is_stopped[close].any():
                 absence = past.absence(variance[close], dispersion[close]) * is_stopped[close]
                 scores[close] = np.maximum(scores[close], absence / self._limits(figures.freedom[close], close, tests))
-        if not self.history.policy.every:
+        if not self.context.policy.every:
             # An entity table has gone on changing since the last run before an incident.
             scores /= np.sqrt(1 + max((span.end - span.start for span in self.spans if span.end == entry), default=0))
-        if self.history.calendar.has_holiday[entry]:
+        if self.context.calendar.has_holiday[entry]:
             scores = scores / self.constants.holiday_factor * ~(figures.is_size & bool(self.times.cycles))
         found = np.where(is_judged, errors / dispersion, 0)
         return Scores(values, weights, forecasts, expected, dispersion, found, scores)
 
     def ordinary_entries(self, entry: int) -> Places:
         """The latest entries before this one that have its version and rows, outside incidents if there are any."""
-        record, entries = self.history.record, np.arange(max(entry - self.times.baseline, 0), entry)
+        record, entries = self.context.record, np.arange(max(entry - self.times.baseline, 0), entry)
         entries = entries[(record.versions[entries] == record.versions[entry]) & (record.rows[entries] > 0)]
         is_ordinary = np.ones(len(entries), dtype=bool)
         for span in self.spans:
@@ -126,7 +126,7 @@ class Scorer:
     def _least_dispersion(self, variance: Floats) -> Floats:
         """Large counts can be steadier than sampling, as where each country sends one row. Small ones are not."""
         constants = self.constants
-        least = constants.least_dispersion if self.history.policy.every else constants.least_entity_dispersion
+        least = constants.least_dispersion if self.context.policy.every else constants.least_entity_dispersion
         rows = np.where(self.figures.is_rate & (variance > 3), 0.2, 1)
         sparse = np.clip(rows / np.sqrt(np.abs(variance) + TINY), least, 1)
         return np.where(self.figures.is_share, np.nan_to_num(sparse, nan=1.0), constants.least_spread * least)
@@ -172,7 +172,7 @@ class Scorer:
         self.summed = entry
 
     def span(self, incident: Incident) -> Span:
-        batches = self.history.record.batches
+        batches = self.context.record.batches
         start = bisect_left(batches, incident.opened) if incident.opened >= batches[0] else -len(batches)
         is_resolved = incident.ended is not None and not incident.is_accepted
         end = bisect_left(batches, incident.ended) if incident.ended else len(batches)
@@ -183,7 +183,7 @@ class Scorer:
     def _store(self, entry: int) -> None:
         slot, expected, weights = entry % self.size, self._forecasts(entry), self.figures.weights[entry]
         errors = self._errors(self.figures.values[entry], weights, expected)
-        is_known = (weights > 0) & ~self.history.calendar.has_holiday[entry]
+        is_known = (weights > 0) & ~self.context.calendar.has_holiday[entry]
         self.expected[slot], self.errors[slot] = expected, np.where(is_known, errors, np.nan)
         self.stored[slot], self.is_disturbed[slot] = entry, False
         for span in self.spans:
@@ -214,7 +214,7 @@ class Scorer:
 
         While a change lasts, a second fault is a change from that, so the baseline soon starts again with it.
         """
-        first, versions = max(entry - self.times.baseline, 0), self.history.record.versions
+        first, versions = max(entry - self.times.baseline, 0), self.context.record.versions
         ended = [span for span in self.spans if span.is_resolved and first < span.end <= entry]
         settled = [span for span in self.spans if first < span.start <= entry - self.times.settling]
         settled = [span for span in settled if not (span.is_resolved and span.end <= entry)]
@@ -290,7 +290,7 @@ class Past:
                 echoes.append(shown * (shown > SCREEN * dispersion))
         # A rhythm showed at the last two such places in the calendar, and not between them.
         weekly = [self.entry - cycle * np.array([1, 2]) for cycle in scorer.times.cycles]
-        peers = np.vstack([*weekly, scorer.history.calendar.monthly_peers[self.entry, :, :2]])
+        peers = np.vstack([*weekly, scorer.context.calendar.monthly_peers[self.entry, :, :2]])
         rhythms = at(peers).min(axis=1) - at(peers.sum(axis=1) // 2)
         echoes.append((rhythms * (rhythms > SCREEN * dispersion / 2)).max(axis=0))
         return self.constants.echo * np.max(echoes, axis=0)

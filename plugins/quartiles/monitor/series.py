@@ -62,7 +62,7 @@ class Series:
         return cls.of_shares(figures, rows * (exposure > 0), exposure * TRIALS, ratio, **more)
 
 
-class History:
+class Context:
     """A record with its settings, and what detectors learn from the batches before each entry."""
 
     def __init__(self, record: Record, policy: Policy, constants: Constants) -> None:
@@ -70,7 +70,7 @@ class History:
         self.times, self.calendar = TIMES[policy.every], Calendar(record.batches, policy)
         self._learned: dict[Callable[..., Any], Any] = {}
 
-    def learned(self, learn: Callable[["History"], Learned]) -> Learned:
+    def learned(self, learn: Callable[["Context"], Learned]) -> Learned:
         """`learn(self)`, worked out once."""
         if learn not in self._learned:
             self._learned[learn] = learn(self)
@@ -111,11 +111,11 @@ class Batches:
 
     record: Record
     entries: NDArray[np.intp]
-    history: History = field(repr=False)
+    context: Context = field(repr=False)
 
     @property
     def constants(self) -> Constants:
-        return self.history.constants
+        return self.context.constants
 
     def figures(self, measure: str, names: list[str], scopes: slice, condition: str | None = None) -> Iterator[Figure]:
         """One for each of `scopes`, and within it for each attribute."""
@@ -124,7 +124,7 @@ class Batches:
 
     @cached_property
     def is_coarse(self) -> NDArray[np.bool_]:
-        return self.history.is_coarse[self.entries]
+        return self.context.is_coarse[self.entries]
 
     def evidence(self, count: Callable[[Tally], NDArray]) -> NDArray:
         """A count with identical rows taken once, unless the values are so coarse that rows agree by chance."""
@@ -142,7 +142,7 @@ class Batches:
         return self.worth_at(self.constants.correlation_power)
 
     def worth_at(self, power: float) -> Floats:
-        correlations = self.history.correlations[self.entries] ** power
+        correlations = self.context.correlations[self.entries] ** power
         return 1 / (1 + np.maximum(self.sizes[:, :1] - 1, 0) * correlations)
 
 

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.regions import pattern_region
-from quartiles.monitor.series import Batches, History, Series
+from quartiles.monitor.series import Batches, Context, Series
 
 
 def clusters(batches: Batches) -> Iterator[Series]:
     record, constants, listed = batches.record, batches.constants, batches.record.listed
-    entries, large = listed["entry"], batches.history.learned(_large_clusters)
+    entries, large = listed["entry"], batches.context.learned(_large_clusters)
     counted = np.where(batches.is_coarse[entries], listed["rows"], listed["distinct_rows"])
     is_current = record.versions == record.grid.version
     total, worth = (batches.sizes[:, 0] * is_current)[:, None], batches.worth.min(axis=1, keepdims=True)
@@ -27,7 +27,7 @@ def clusters(batches: Batches) -> Iterator[Series]:
     )
 
     # The first batches of a version discover most of its clusters, and say nothing of the later rate.
-    is_settled = batches.history.learned(_earlier_batches)[batches.entries] >= batches.history.times.warm_up
+    is_settled = batches.context.learned(_earlier_batches)[batches.entries] >= batches.context.times.warm_up
     found = np.bincount(entries, counted * is_new(batches), len(total))[:, None]
     total = total * (is_settled & (record.unlisted_limit == 0))[:, None]
     yield Series.of_shares([Figure("discoveries")], found, total, constants.cluster_ratio, worth, side=1)
@@ -35,26 +35,26 @@ def clusters(batches: Batches) -> Iterator[Series]:
 
 def is_new(batches: Batches) -> NDArray[np.bool_]:
     """For each cluster that the batches list, whether no earlier batch does."""
-    listed, first_entries = batches.record.listed, batches.history.learned(_first_entries)
+    listed, first_entries = batches.record.listed, batches.context.learned(_first_entries)
     return (
         np.array([first_entries.get(marker, np.inf) for marker in listed["marker"]]) >= batches.entries[listed["entry"]]
     )
 
 
-def _first_entries(history: History) -> dict[str, int]:
-    found = history.record.discoveries
-    earlier = dict.fromkeys(history.record.earlier_markers, -1)
+def _first_entries(context: Context) -> dict[str, int]:
+    found = context.record.discoveries
+    earlier = dict.fromkeys(context.record.earlier_markers, -1)
     return earlier | dict(zip(found["marker"].tolist(), found["entry"].tolist(), strict=True))
 
 
-def _earlier_batches(history: History) -> NDArray:
-    return history.earlier_total(history.record.rows > 0)
+def _earlier_batches(context: Context) -> NDArray:
+    return context.earlier_total(context.record.rows > 0)
 
 
-def _large_clusters(history: History) -> dict[str, int]:
+def _large_clusters(context: Context) -> dict[str, int]:
     """Each cluster that has ever had rows enough to be judged, and its column."""
-    record, listed = history.record, history.record.listed
+    record, listed = context.record, context.record.listed
     is_large = (record.versions[listed["entry"]] == record.grid.version) & (
-        listed["rows"] >= history.constants.cluster_rows
+        listed["rows"] >= context.constants.cluster_rows
     )
     return {marker: column for column, marker in enumerate(sorted(set(listed["marker"][is_large])))}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import Floats
-from quartiles.monitor.series import Batches, History, Series
+from quartiles.monitor.series import Batches, Context, Series
 
 #: Added to a combination's rows and room, so that an empty one is unlikely only once it had room for some rows.
 PRIOR_ROWS = 1 / 8
@@ -16,7 +16,7 @@ PRIOR_ROWS = 1 / 8
 
 def mismatches(batches: Batches) -> Iterator[Series]:
     names, levels = batches.record.grid.names, np.arange(len(batches.constants.unlikely_lifts))
-    for (i, j), unlikeliness in batches.history.learned(unlikely_combinations).items():
+    for (i, j), unlikeliness in batches.context.learned(unlikely_combinations).items():
         table = batches.evidence(lambda tally, pair=(i, j): tally.pairs[pair])[:, 1:, 1:]  # type: ignore[misc]
         is_unlikely = unlikeliness[batches.entries, None] > levels[:, None, None]
         room = np.einsum("blij,bij->bl", is_unlikely, _if_unrelated(table))
@@ -30,13 +30,13 @@ def mismatches(batches: Batches) -> Iterator[Series]:
         )
 
 
-def unlikely_combinations(history: History) -> dict[tuple[int, int], NDArray[np.int8]]:
+def unlikely_combinations(context: Context) -> dict[tuple[int, int], NDArray[np.int8]]:
     """By pair, entry and the two bands of values: how many of `unlikely_lifts` the earlier batches stayed under."""
     found: dict[tuple[int, int], NDArray[np.int8]] = {}
-    lifts = history.constants.unlikely_lifts
-    for pair in combinations(range(len(history.record.grid.attributes)), 2):
-        table = history.record.distinct.pairs[pair][:, 1:, 1:]
-        rows, room = (history.earlier_total(values) + PRIOR_ROWS for values in (table, _if_unrelated(table)))
+    lifts = context.constants.unlikely_lifts
+    for pair in combinations(range(len(context.record.grid.attributes)), 2):
+        table = context.record.distinct.pairs[pair][:, 1:, 1:]
+        rows, room = (context.earlier_total(values) + PRIOR_ROWS for values in (table, _if_unrelated(table)))
         found[pair] = np.stack([rows < lift * room for lift in lifts]).sum(axis=0).astype(np.int8)
     return found
 

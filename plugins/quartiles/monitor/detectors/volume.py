@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import Floats
-from quartiles.monitor.series import Batches, History, Series
+from quartiles.monitor.series import Batches, Context, Series
 
 #: A monthly load that came, or was due, within this many days is not expected again.
 EARLY_DAYS = 4
@@ -31,23 +31,23 @@ def volume(batches: Batches) -> Iterator[Series]:
 
 def batch_exposure(batches: Batches) -> Floats:
     """How large the calendar makes each batch, relative to an ordinary one."""
-    ordinary, least, most, is_monthly = (values[batches.entries] for values in batches.history.learned(_monthly_rhythm))
+    ordinary, least, most, is_monthly = (values[batches.entries] for values in batches.context.learned(_monthly_rhythm))
     factor = np.clip((batches.record.rows + 1) / ordinary, least, most)
     # Between the loads of a table that is filled once a month, an empty batch tells nothing.
     is_idle = is_monthly & (ordinary == 1) & (least == 1) & (batches.record.rows == 0)
-    return batches.history.calendar.durations[batches.entries] * factor * ~is_idle
+    return batches.context.calendar.durations[batches.entries] * factor * ~is_idle
 
 
-def _monthly_rhythm(history: History) -> tuple[NDArray, ...]:
+def _monthly_rhythm(context: Context) -> tuple[NDArray, ...]:
     """Each batch's ordinary size, and the least and the most times that size which the earlier months lead to.
 
     A peak in two of those months may come again. One that came in all of them, or in three, must. The last array
     says whether the table has lately had such a rhythm.
     """
-    rows, calendar, week = history.record.rows + 1.0, history.calendar, max(history.times.cycles, default=1)
+    rows, calendar, week = context.record.rows + 1.0, context.calendar, max(context.times.cycles, default=1)
     alike = np.arange(len(rows))[:, None] - week * np.arange(1, 4)
     ordinary = np.median(rows[np.where(alike < 0, alike % week + week * np.arange(1, 4), alike) % len(rows)], axis=1)
-    peaks = np.where(rows > history.constants.monthly_ratio * ordinary + 5 * np.sqrt(ordinary), rows / ordinary, 1.0)
+    peaks = np.where(rows > context.constants.monthly_ratio * ordinary + 5 * np.sqrt(ordinary), rows / ordinary, 1.0)
 
     peers = calendar.monthly_peers
     earlier = np.sort(np.where(peers < 0, 1.0, peaks[peers]), axis=2)
@@ -56,8 +56,8 @@ def _monthly_rhythm(history: History) -> tuple[NDArray, ...]:
     # Peaks that all fell on working days do not say what happens on a weekend.
     is_due &= calendar.is_working_day[:, None] | ((peaks[peers] > 1) & ~calendar.is_working_day[peers]).any(axis=2)
     # Where peaks are common, some will fall on the same day of the month by chance.
-    is_due &= (history.earlier_total(peaks > 1, 9 * week) <= MOST_PEAKS * max(week // 7, 1))[:, None]
-    has_come = history.earlier_total((peaks > 1) | is_due.any(axis=1), EARLY_DAYS * max(week // 7, 1)) > 0
+    is_due &= (context.earlier_total(peaks > 1, 9 * week) <= MOST_PEAKS * max(week // 7, 1))[:, None]
+    has_come = context.earlier_total((peaks > 1) | is_due.any(axis=1), EARLY_DAYS * max(week // 7, 1)) > 0
     least = np.where(is_due & ~has_come[:, None], np.where(is_peak, earlier, np.inf).min(axis=2), 1.0).max(axis=1)
     most = np.where(is_peak[:, :, -2], earlier[:, :, -1], 1.0).max(axis=1)
-    return ordinary, least, most, history.earlier_total(most > 1) + (most > 1) > 0
+    return ordinary, least, most, context.earlier_total(most > 1) + (most > 1) > 0
