@@ -55,10 +55,11 @@ where not exists (
   {{ return(lock.format(relation=relation, name=quartiles._string(relation | string)) ~ ';' if lock else '') }}
 {% endmacro %}
 
-{# Where none can, two runs may store one key at once. Each looks for that afterwards, and the earlier write stays. #}
+{# Where none can, two runs may store one key at once. Each looks for that afterwards, and the earlier write stays.
+   This returns the statements that undo the later ones, for the caller to run and commit. #}
 {% macro _undo_late_writes(relation, table) %}
   {%- set sql, declared = quartiles._dialect(), quartiles._table(table) -%}
-  {%- set key = declared.key -%}
+  {%- set key, deletes = declared.key, [] -%}
   {%- if key and sql.writes_can_overlap -%}
     {%- set query -%}
       select distinct {{ sql.timestamp_text.format(value='written_at') }}
@@ -70,8 +71,9 @@ where not exists (
       where written_at > first_written_at
     {%- endset -%}
     {%- for row in run_query(query) -%}
-      {%- do run_query('delete from ' ~ relation ~ " where written_at = cast('"
+      {%- do deletes.append('delete from ' ~ relation ~ " where written_at = cast('"
         ~ row[0] ~ "' as " ~ sql.timestamp ~ ')') -%}
     {%- endfor -%}
   {%- endif -%}
+  {{ return(deletes) }}
 {% endmacro %}

@@ -20,7 +20,9 @@
       {{ config.get('sql_header') or '' }}
 {{ quartiles._insert(relation, table, sql) }}
     {%- endcall %}
-    {%- do quartiles._undo_late_writes(relation, table) -%}
+    {%- for statement_sql in quartiles._undo_late_writes(relation, table) -%}
+      {%- do run_query(statement_sql) -%}
+    {%- endfor -%}
   {%- else -%}
     {% call statement('main') %}select 'A build that does not see every row adds nothing.' as note{% endcall %}
   {%- endif -%}

@@ -168,9 +168,9 @@ def test_a_change_of_a_numbers_type_moves_no_row(sandbox, grouping):
     assert len({marker for _, marker, _ in found[0]}) >= 3
 
 
-def test_a_numeric_with_very_many_decimals_stays_below_its_own_cut(sandbox):
-    if sandbox.output["type"] != "postgres":
-        pytest.skip("only Postgres has such a type")
+def test_a_numeric_with_very_many_decimals_stays_below_its_own_cut(sandbox, request):
+    if request.config.getoption("--engine") != "postgres":
+        pytest.skip("only Postgres has such a type, and only its own SQL knows it")
     define(sandbox, "t", ["ratio"])
     values = [f"{whole}.{'3' * 60}" for whole in (-2, -1, 0, 1, 2)]
     with sandbox.project() as project:

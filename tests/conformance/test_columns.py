@@ -20,8 +20,10 @@ def build(s):
     s.build(AS_OF, only=["boundaries", "segments"])
 
 
-def test_attributes_slices_and_the_time_can_be_expressions(sandbox):
+def test_attributes_slices_and_the_time_can_be_expressions(sandbox, request):
     margin = {"name": "margin", "sql": "cast(profit as decimal(9, 3)) / nullif(revenue, 0)"}
+    if request.config.getoption("--engine") == "portable":  # Only Postgres's own SQL knows a numeric with no scale.
+        margin["sql"] = f"cast({margin['sql']} as double precision)"
     size = {"name": "size", "sql": "case when revenue > 15 then '{big}' else 'small' end", "grain": "category"}
     time = {"name": "day", "sql": "coalesce(paid, ordered)"}
     sandbox.define("s", "t", attributes=[margin, size], time=time, slices=[{"name": "odd", "sql": "mod(id, 2) = 1"}])

@@ -47,7 +47,8 @@ class Tables:
         """Add the rows of `query` to a history table by name, but for those whose key it holds already."""
         relation = self._opened(model, to_write=True)
         self.project.execute(self.project.calls.insert(relation=relation, table=model, query=query))
-        self.project.calls.undo_late_writes(relation=relation, table=model)
+        for statement in self.project.calls.undo_late_writes(relation=relation, table=model):
+            self.project.execute(statement)
 
     def refresh(self, built: Sequence[str] = ()) -> None:
         """Forget what was read, after a build. The history tables in `built` are known to be ready."""
