@@ -11,8 +11,10 @@ from tests.support.manual import code_blocks
 
 
 @pytest.mark.slow
-def test_the_tutorial_leads_from_an_empty_folder_to_a_resolved_alert(sandbox):
+def test_the_tutorial_leads_from_an_empty_folder_to_a_resolved_alert(sandbox, monkeypatch):
     shutil.rmtree(sandbox.dir)
+    sandbox.dir.mkdir()
+    monkeypatch.chdir(sandbox.dir)
     printed = "".join(follow("tutorial.md", sandbox))
 
     # These pages show the tutorial's alert too.
