@@ -27,6 +27,7 @@
     'double_name': none,
     'date_text': 'cast({value} as varchar)',
     'timestamp_text': 'cast({value} as varchar)',
+    'nanoseconds_text': none,
     'six_decimals': 'cast(cast({value} as decimal(38, 6)) as varchar)',
     'has_concat': true,
     'date_trunc': "date_trunc('{every}', {value})",

@@ -4,7 +4,8 @@
 {% macro _exact_text(attribute, value) %}
   {%- set sql = quartiles._dialect() -%}
   {%- set forms = {'float': sql.double_text, 'date': sql.date_text, 'timestamp': sql.timestamp_text} -%}
-  {%- set form = forms.get(attribute.kind) -%}
+  {%- set has_nanoseconds = attribute.kind == 'timestamp' and attribute.scale > 6 -%}
+  {%- set form = (has_nanoseconds and sql.nanoseconds_text) or forms.get(attribute.kind) -%}
   {{ return(form.format(value=value) if form else 'cast(' ~ value ~ ' as ' ~ sql.text ~ ')') }}
 {% endmacro %}
 
