@@ -215,7 +215,7 @@ class Describer:
         if rows.condition or not spans:
             return "share_shift"
         markers = self.batch.record.listed["marker"][is_new(self.batch)]
-        if len(spans) == len(grid.attributes) and any(pattern_region(grid, own) == rows.region for own in markers[:50]):
+        if any(rows.region.within(pattern_region(grid, own)) for own in markers[:50]):
             return "new_cluster"
         if len(spans) > 1 and expected < min(
             observed, self.batch.context.policy.rare_share * self.batch.record.rows[0]
