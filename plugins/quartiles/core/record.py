@@ -114,7 +114,10 @@ class Record:
         renumbered = np.arange(len(chosen)).repeat(stops - starts)
         every, distinct = (
             Tally(
-                *(counts[chosen] for counts in (t.sizes, t.repeated, t.conditions, t.orders)),
+                t.sizes[chosen],
+                t.repeated[chosen],
+                t.conditions[chosen],
+                t.orders[chosen],
                 {pair: table[chosen] for pair, table in t.pairs.items()},
             )
             for t in (self.every, self.distinct)

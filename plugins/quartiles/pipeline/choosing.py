@@ -125,7 +125,8 @@ def _attributes(
     # Ties and gaps blunt an attribute's quartiles. Among those with few, the table's order decides.
     fitting = [name for name in numbers if name.lower() not in taken and name not in left_out]
     chosen: list[str] = []
-    for name in sorted(fitting, key=lambda name: int(4 * _bluntness(sample.frame[name]))):
+    bluntness = {name: int(4 * _bluntness(sample.frame[name])) for name in fitting}
+    for name in sorted(bluntness, key=bluntness.__getitem__):
         twin = next((other for other in chosen if abs(ranks[name].corr(ranks[other])) > 0.995), None)
         if twin or len(chosen) == MOST_ATTRIBUTES:
             left_out[name] = f"ranks the rows as {twin} does" if twin else f"{MOST_ATTRIBUTES} are enough to read"
@@ -174,7 +175,8 @@ def _slices(
     ]
     clock = _named(times, settings.get("time"))
     frame = sample.frame[names].assign(quartiles_time=pd.Timestamp(0) if clock is None else clock)
-    definition = {"time": "quartiles_time", "every": settings.get("every") or "day", "attributes": [], "group_by": []}
+    every = settings.get("every") or "day"
+    definition: dict[str, Any] = {"time": "quartiles_time", "every": every, "attributes": [], "group_by": []}
     with open_local() as warehouse:
         warehouse.database.register("candidates", frame)
         rows = f"select *, row_number() over () as {ROW_NUMBER} from candidates"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from quartiles.core.policy import Policy, Watch
@@ -73,15 +74,12 @@ class Definition:
         """The start of each of an event table's batches, from `since` and before `until`."""
         every, zone = self.settings["every"], self.settings["time_zone"]
         starts = pd.date_range(self.batch_start(since), until, freq=_FREQUENCIES[every], unit="s")
-        starts = starts[(starts >= since) & (starts < until)]
+        starts = starts[starts.to_series().between(since, until, inclusive="left").to_numpy()]
         if every == "hour" and zone != "UTC":
             # An hour is no batch if the clocks skip both its first minute and its last.
-            first, last = (starts + timedelta(minutes=minute) for minute in (0, 59))
-            is_summer = [True] * len(starts)
-            is_skipped = (
-                first.tz_localize(zone, is_summer, "NaT").isna() & last.tz_localize(zone, is_summer, "NaT").isna()
-            )
-            starts = starts[~is_skipped]
+            is_summer = np.full(len(starts), True)
+            first, last = ((starts + timedelta(minutes=m)).tz_localize(zone, is_summer, "NaT") for m in (0, 59))
+            starts = starts[np.logical_or(first.notna(), last.notna())]
         return starts.to_pydatetime().tolist()
 
     def complete_until(self, as_of: datetime) -> datetime:
