@@ -21,6 +21,8 @@ def outcome(shop):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", [EVENTS, ENTITIES], ids=["events", "entities"])
 def test_a_run_killed_at_any_commit_is_mended_by_the_next(duck, kind):
+    # With several threads, the last bit of a sum of floats differs between any two runs.
+    duck.edit("profiles.yml", "    prod:\n", "    prod:\n      settings: {threads: 1}\n")
     duck.start(kind).sql(f"insert into orders {orders(21, 22, factor=100)}")
     saved = shutil.copy(duck.database, duck.dir / "saved")
     assert duck.run(day(23), recluster=True).version == 2
