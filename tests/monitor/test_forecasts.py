@@ -59,6 +59,15 @@ def test_identical_rows_are_one_piece_of_evidence():
     assert len(opened(replay(clumped))) <= 2
 
 
+def test_a_value_that_sticks_in_a_table_without_clumps_is_one_alert_until_it_is_mended():
+    frames = steady(60, 200)
+    for number in range(40, 45):
+        frames[number] = frames[number].iloc[[0] * 70 + list(range(70, len(frames[number])))]
+    found = [(own.kind, own.status) for own in events(record_of(frames)) if own.status != "ongoing"]
+    assert found == [("duplicates", "opened"), ("duplicates", "resolved")]
+    assert [own.status for own in events(record_of(frames))].count("ongoing") == 4
+
+
 def test_coarse_values_are_still_evidence():
     random = np.random.default_rng(0)
     frames = [

@@ -93,6 +93,10 @@ class Constants:
     least_spread: float = 0.03
     #: Where under this share of rows is distinct, values are coarse, and identical rows are mere coincidences.
     coarse_share: float = 0.25
+    #: In a table without clumps, copies that make up this share of a batch are a fault, even if all are of one row.
+    stuck_share: float = 0.25
+    #: A table has clumps if copies have made up this share of a batch.
+    habit_share: float = 0.05
     #: A combination of bands is unlikely if it has under this share of the rows that unrelated attributes would give.
     unlikely_lifts: tuple[float, ...] = (1 / 8, 1 / 64)
     #: The fullest of those combinations counts for at most this many rows more than the next.

@@ -10,6 +10,7 @@ from quartiles.core.findings import Figure, Finding, Selection, State
 from quartiles.core.record import Record
 from quartiles.monitor.counting import selected_rows, share_of
 from quartiles.monitor.describing import expected_rows, label, usual_value
+from quartiles.monitor.detectors.duplicates import share_of_copies
 from quartiles.monitor.detectors.volume import batch_exposure
 from quartiles.monitor.series import TRIALS, Batches, deviations
 
@@ -33,6 +34,10 @@ def retest(finding: Finding, batch: Batches, measure: Callable[[Figure], tuple[f
         )
     elif figure.measure == "share":
         value, rows = share_of(batch, figure.rows)
+        if figure.rows == Selection(condition="repeated") and held.share < constants.habit_share:
+            # A stuck value is one distinct row, however many copies it has.
+            copies = float(share_of_copies(record)[0])
+            value = max(value, copies * (copies >= constants.stuck_share / 2))
         found, feared = (deviations(own, usual, rows) for own in (value, np.clip(faulty, 0, 1)))
     else:
         value, rows = measure(figure)
