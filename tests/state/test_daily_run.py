@@ -2,6 +2,8 @@
 
 import re
 
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
+
 from tests.support.shop import EVENTS, day, orders
 
 
@@ -35,3 +37,11 @@ def test_a_run_mends_what_changed_behind_its_back(duck):
     duck.sql("alter table orders add column marker varchar default 'own'")
     duck.run(day(21))
     assert duck.sql("select distinct source_marker from s_segments") == [("own",)]
+
+
+def test_dbts_commands_leave_no_work_behind_for_later_ones(sandbox):
+    sandbox.write("models/one.sql", "select 1 as one")
+    with sandbox.project() as project:
+        flags = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
+        project.build("one")
+        assert len(DEFAULT_BASE_BEHAVIOR_FLAGS) == flags

@@ -21,6 +21,7 @@ from quartiles.warehouse.calls import Calls
 from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, PACKAGE, refusal_in, with_float_nulls
 
 try:
+    from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
     from dbt.adapters.factory import FACTORY
     from dbt.cli.main import dbtRunner, dbtRunnerResult
     from dbt_common.exceptions import CompilationError, DbtBaseException
@@ -31,6 +32,7 @@ except ModuleNotFoundError as error:
 _QUIET = ("--log-level=none", "--no-use-colors", "--no-send-anonymous-usage-stats", "--no-write-json")
 #: A node's file as `quartiles init` writes it. Any other may give other SQL from one day to the next.
 _ONE_CALL = re.compile(r"\s*{{\s*quartiles\.(?!counts|moves)\w+\(\w+\(\)(, ref\('\w+'\))?\)\s*}}\s*")
+_BASE_FLAGS = list(DEFAULT_BASE_BEHAVIOR_FLAGS)
 _NOT_REBUILT_DAILY = ("view", "quartiles_view", "quartiles_history", "snapshot")
 
 
@@ -231,6 +233,9 @@ class Project:
         for node in self.manifest.nodes.values() if self.manifest else ():
             if getattr(node, "extra_ctes_injected", False):
                 node.compiled, node.extra_ctes_injected, node.extra_ctes = False, False, []
+        # Each command's adapter appends its flags to this list and walks the call stack once for every entry, so
+        # in a backfill each command would take longer than the one before.
+        DEFAULT_BASE_BEHAVIOR_FLAGS[:] = _BASE_FLAGS
         return dbtRunner(self.manifest, callbacks=[self._hear]).invoke([*command, *self._arguments])
 
     def _hear(self, event: Any) -> None:
