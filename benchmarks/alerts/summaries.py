@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from quartiles.core.grid import ALL_GROUPS
+from quartiles.core.policy import Policy
 from quartiles.core.record import Record
-from quartiles.warehouse.frames import ALL_GROUPS, grid_from_frame, record_from_frame
+from quartiles.warehouse.grids import grid_from_frame
 from quartiles.warehouse.local import LocalWarehouse, Relation, connect
+from quartiles.warehouse.summaries import Summaries
 
 TIME = "t"
 Batches = Mapping[datetime, pd.DataFrame] | Sequence[tuple[datetime, pd.DataFrame]]
@@ -51,8 +54,12 @@ class Summarizer:
     def records(self, batches: Batches) -> dict[str, Record]:
         """By group."""
         starts, frames = zip(*(batches.items() if isinstance(batches, Mapping) else batches), strict=True)
-        rows, entries = self.rows(frames), [(start, self.grid.version) for start in starts]
-        return {str(key): record_from_frame(self.grid, own, entries) for key, own in rows.groupby("group_key")}
+        summaries = Summaries(self.rows(frames), [(start, self.grid.version) for start in starts])
+        options = {"due": range(len(starts)), "window": Policy().history}
+        return {
+            group: summaries.record(self.grid, summaries.revisions(0), group, **options)
+            for group in (ALL_GROUPS, *summaries.groups)
+        }
 
     def _load(self, frames: Sequence[pd.DataFrame]) -> None:
         entries = np.arange(len(frames)).repeat([len(frame) for frame in frames])

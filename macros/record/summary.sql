@@ -26,7 +26,7 @@
   {{ return({'clusters': 1200, 'slices': 100, 'measured_slices': 30, 'paired_attributes': 12}) }}
 {% endmacro %}
 
-{# How many earlier batches the monitor reads to judge one. `Policy.history` is the same. #}
+{# How many earlier batches have figures that count towards a verdict. `Policy.history` is the same. #}
 {% macro _history_batches(definition) %}
   {{ return(840 if definition.every == 'hour' else 147) }}
 {% endmacro %}

@@ -26,7 +26,19 @@ def record_of(grid, cells):
     listed = {"entry": entry, "marker": MARKERS[marker], "rows": cells[entry, marker]}
     ones = np.ones(len(cells), dtype=np.int64)
     tally = Tally(cells.sum(axis=1, keepdims=True), ones, ones, ones, pairs)
-    return Record(grid, tuple(map(day, range(len(cells)))), ones, (), tally, tally, ones, listed, ones * 0, ones > 0)
+    return Record(
+        grid,
+        tuple(map(day, range(len(cells)))),
+        ones,
+        (),
+        np.zeros((len(cells), 0), bool),
+        tally,
+        tally,
+        ones,
+        listed,
+        ones * 0,
+        ones > 0,
+    )
 
 
 def recent_of(cells, fitted):

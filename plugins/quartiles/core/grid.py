@@ -12,6 +12,8 @@ from functools import cached_property
 MISSING = 0
 TAIL_CUTS = 2
 TAIL_SHARES = (1 / 64, 1 / 16)
+#: The `group_key` of all rows together.
+ALL_GROUPS = "all"
 
 
 @dataclass(frozen=True)

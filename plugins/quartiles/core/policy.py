@@ -40,5 +40,5 @@ class Policy:
 
     @property
     def history(self) -> int:
-        """How many earlier entries the monitor reads to judge one."""
+        """How many earlier entries have figures that count towards a verdict. A new record starts with as many."""
         return 840 if self.every == "hour" else 147

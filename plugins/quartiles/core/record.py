@@ -1,10 +1,10 @@
 """The record: the summaries of consecutive batches, as arrays. The `counts` model stores them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ MOMENTS = ("distinct_rows", "score_sum", "score_squares", "score_min", "score_ma
 LISTED_CLUSTERS, LISTED_SLICES, MEASURED_SLICES = 1200, 100, 30
 #: Order and moments are kept for the pairs among this many of the ordered attributes.
 PAIRED_ATTRIBUTES = 12
+#: A monthly rhythm is learned from sizes that reach this much further back: five months, and three weeks before them.
+EARLIER_SIZES = timedelta(days=174)
 
 
 class Slice(NamedTuple):
@@ -68,6 +70,8 @@ class Record:
     batches: tuple[datetime, ...]
     versions: Integers
     slices: tuple[Slice, ...]
+    #: By entry and slice: whether it was then among the largest of its column, and so is judged.
+    is_followed: NDArray[np.bool_]
     #: Every row counted, and identical rows counted once.
     every: Tally
     distinct: Tally
@@ -81,6 +85,8 @@ class Record:
     is_detailed: NDArray[np.bool_]
     #: The markers that the stored record lists before the first entry, under the version of `grid`.
     earlier_markers: frozenset[str] = frozenset()
+    #: The rows of each batch in the `EARLIER_SIZES` before the first entry, oldest first.
+    earlier_sizes: Mapping[datetime, int] = field(default_factory=dict, repr=False)
 
     @property
     def rows(self) -> Integers:
@@ -126,6 +132,7 @@ class Record:
             self,
             batches=tuple(self.batches[entry] for entry in chosen),
             versions=self.versions[chosen],
+            is_followed=self.is_followed[chosen],
             every=every,
             distinct=distinct,
             moments=self.moments[chosen],
@@ -152,7 +159,14 @@ class Record:
             )
             for tally in (self.every, self.distinct)
         )
-        return replace(self, slices=tuple(slices), every=every, distinct=distinct, moments=chosen(self.moments))
+        is_followed = chosen(np.column_stack([self.is_detailed, self.is_followed]))[:, 1:]
+        moments = chosen(self.moments)
+        return replace(
+            self, slices=tuple(slices), is_followed=is_followed, every=every, distinct=distinct, moments=moments
+        )
+
+    def followed_slices(self, entry: int) -> list[Slice]:
+        return list(compress(self.slices, self.is_followed[entry].tolist()))
 
 
 def terms(grid: Grid) -> list[tuple[int, ...]]:

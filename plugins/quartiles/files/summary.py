@@ -9,10 +9,9 @@ import pandas as pd
 from quartiles.analysis.grains import GrainSuggestion, suggest_grains
 from quartiles.analysis.profiles import Profile, profile_clusters
 from quartiles.analysis.structure import Structure, joint_structure
-from quartiles.core.grid import Grid
+from quartiles.core.grid import ALL_GROUPS, Grid
 from quartiles.files.reading import TABLE
 from quartiles.pipeline.segmentation import Segmentation
-from quartiles.warehouse.frames import ALL_GROUPS
 from quartiles.warehouse.local import LocalWarehouse
 
 #: By attribute: exact numbers, or dates and times in ISO. A category has none.

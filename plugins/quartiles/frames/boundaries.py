@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from quartiles.core.grid import ALL_GROUPS
 from quartiles.core.pins import Pin, read_pin
 from quartiles.errors import InputError
 from quartiles.frames.columns import (
@@ -26,7 +27,6 @@ from quartiles.frames.columns import (
     source_columns,
 )
 from quartiles.pipeline.segmentation import Segmentation
-from quartiles.warehouse.frames import ALL_GROUPS
 from quartiles.warehouse.interface import ROW_NUMBER
 
 _SHOWN_BINS = 60

@@ -21,6 +21,12 @@ class Times:
     #: How long forecasts take to follow a lasting change.
     settling: int = 14
 
+    @property
+    def reach(self) -> int:
+        """How many earlier batches a verdict depends on. The oldest error is that of a forecast, which rests on its
+        baseline, and the weights of the oldest batch in that are learned from a baseline again."""
+        return self.errors + 2 * self.baseline
+
 
 TIMES: dict[Every | None, Times] = {
     "hour": Times(baseline=504, errors=336, cycles=(24, 168), warm_up=23, drift=168, settling=168),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Finding, Incident
 from quartiles.core.policy import Policy
@@ -50,7 +51,7 @@ class Monitor:
         `incidents` are the alerts that are open, or ended within the record, after the retests of this entry.
         `recount`, a record of one entry, is judged in the entry's place, on the record of the entries before it.
         """
-        recount = recount.with_slices(self.record.slices) if recount else None
+        recount = recount.with_slices(self.record.followed_slices(entry)) if recount else None
         still_open = [incident.finding for incident in incidents if incident.ended is None]
         found = self._causes(entry, incidents, recount)
         is_calm = not any(own.topics and own.kind != "volume" for own in (*found, *still_open))
@@ -118,7 +119,10 @@ class Monitor:
         return Drifts(self.record, self.policy)
 
     def _batch(self, entry: int, recount: Record | None) -> Batches:
-        return Batches(recount or self.record.take([entry]), np.array([entry]), self.context)
+        return Batches(recount or self._as_seen_from(entry, [entry]), np.array([entry]), self.context)
+
+    def _as_seen_from(self, entry: int, entries: Sequence[int] | NDArray[np.intp]) -> Record:
+        return self.record.take(entries).with_slices(self.record.followed_slices(entry))
 
     def _causes(self, entry: int, incidents: Sequence[Incident], recount: Record | None) -> list[Finding]:
         scorer = self._scorer
@@ -126,7 +130,7 @@ class Monitor:
         if scores.scores.max() < 1:
             return []
         known = [own.finding for own in incidents if own.finding.topics and scorer.span(own).end > entry]
-        usual = self.record.take(scorer.ordinary_entries(entry))
+        usual = self._as_seen_from(entry, scorer.ordinary_entries(entry))
         related = related_attributes(usual, self.constants)
         describer, found = Describer(self._batch(entry, recount), usual, related, scorer, scores), []
         for cause in causes(scorer.figures, scores, related):
@@ -150,9 +154,10 @@ class Monitor:
 
     def _measure(self, figure: Figure, entry: int, recount: Record | None) -> tuple[float, float]:
         figures = self._scorer.figures
-        if recount and (recount.grid.version != self.record.grid.version or figure not in figures.places):
-            figures = Figures(Context(recount, self.policy, self.constants), self.detectors, keeps_all=True)
-            entry, recount = 0, None
+        is_tested = figure in figures.places and figures.is_tested[entry, figures.places[figure]]
+        if not is_tested or (recount and recount.grid.version != self.record.grid.version):
+            alone = Context(self._batch(entry, recount).record, self.policy, self.constants)
+            figures, entry, recount = Figures(alone, self.detectors, keeps_all=True), 0, None
         if figure not in figures.places:
             return 0.0, 0.0
         values, weights = figures.of(entry, recount)

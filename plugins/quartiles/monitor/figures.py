@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +20,21 @@ class Figures:
     def __init__(self, context: Context, detectors: Sequence[Detector], *, keeps_all: bool = False) -> None:
         self.context, self.detectors = context, detectors
         record, least_rows = context.record, context.constants.least_rows
-        largest = record.every.sizes[:, 1:].max(axis=0)
-        self._slices = [own for own, rows in zip(record.slices, largest, strict=True) if rows >= least_rows]
+        is_followed = record.is_followed & (context.recent_count(record.every.sizes[:, 1:] >= least_rows) > 0)
+        self._slices = list(compress(record.slices, is_followed.any(axis=0)))
         series, values, weights = self._measure(record, np.arange(len(record.batches)))
         listed = [[*own.figures] for own in series]
         figures = [figure for own in listed for figure in own]
-        is_sliced = np.array([figure.rows.where is not None for figure in figures])
-        # Most slices of a column with a long tail never have rows enough to be judged.
-        is_judged = (weights >= least_rows).sum(axis=0) > context.times.warm_up
-        self._kept = ~is_sliced | is_judged | keeps_all
+        scopes = {where: scope for scope, where in enumerate((None, *record.slices))}
+        scope = np.array([scopes[figure.rows.where] for figure in figures])
+        is_sliced = scope > 0
+        # Most slices of a column with a long tail never have rows enough to be tested.
+        has_history = context.recent_count(weights >= least_rows) > context.times.warm_up
+        is_tested = _side_by_side(series, "is_tested")
+        is_tested[:, is_sliced] &= has_history[:, is_sliced] & is_followed[:, scope[is_sliced] - 1]
+        self._kept = is_tested.any(axis=0) | keeps_all
+        #: By entry and figure. It follows from that entry and earlier ones alone.
+        self.is_tested = is_tested.compress(self._kept, axis=1)
         self.items = [figure for figure, is_kept in zip(figures, self._kept, strict=True) if is_kept]
         self.places = {figure: place for place, figure in enumerate(self.items)}
         self.values, self.weights = values.compress(self._kept, axis=1), weights.compress(self._kept, axis=1)
@@ -64,11 +71,14 @@ class Figures:
     def _measure(self, record: Record, entries: NDArray[np.intp]) -> tuple[list[Series], Floats, Floats]:
         batches = Batches(record.with_slices(self._slices), entries, self.context)
         series = sorted((own for detect in self.detectors for own in detect(batches)), key=lambda s: not s.is_share)
-        values = np.hstack([own.values.reshape(len(entries), -1) for own in series])
-        weights = np.hstack(
-            [np.broadcast_to(own.weights, own.values.shape).reshape(len(entries), -1) for own in series]
-        )
+        values, weights = _side_by_side(series, "values"), _side_by_side(series, "weights")
         return series, np.where(weights > 0, values, 0), weights
+
+
+def _side_by_side(series: Sequence[Series], name: str) -> NDArray:
+    """One of the series' arrays, by entry and figure."""
+    arrays = (np.broadcast_to(getattr(own, name), own.values.shape) for own in series)
+    return np.hstack([own.reshape(len(own), -1) for own in arrays])
 
 
 def attributes(figure: Figure) -> tuple[str, ...]:

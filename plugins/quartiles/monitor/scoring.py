@@ -78,6 +78,7 @@ class Scorer:
         expected = self._forecasts(entry)[chosen]
         errors = self._errors(values, weights, expected)
         is_judged = (weights > 0) & ~np.isnan(expected) & (figures.is_share | (self.counts >= self.times.warm_up))
+        is_judged &= figures.is_tested[entry]
         # The sampling variance of a share, in rows.
         variance = np.where(figures.is_share, weights * expected * (1 - expected), weights)
 

@@ -46,6 +46,8 @@ class Series:
     is_first_news: bool = False
     #: Whether single rows decide the figure. Odd rows that keep coming are then a habit, even if they alerted.
     is_extreme: bool = False
+    #: By batch and figure, whether it is tested. A figure that later batches brought about must not be.
+    is_tested: NDArray[np.bool_] | bool = True
 
     @classmethod
     def of_shares(
@@ -80,8 +82,13 @@ class Context:
         """For each entry, the sum of `values` over the earlier entries of its baseline that have its version."""
         entries, versions = np.arange(len(values)), self.record.versions
         version_starts = np.maximum.accumulate(np.where(np.diff(versions, prepend=-1) != 0, entries, 0))
-        totals = np.concatenate([np.zeros_like(values[:1], dtype=float), values.cumsum(axis=0, dtype=float)])
-        return totals[entries] - totals[np.maximum(entries - (batches or self.times.baseline), version_starts)]
+        return earlier_total(values, batches or self.times.baseline, version_starts)
+
+    def recent_count(self, is_so: NDArray[np.bool_]) -> NDArray[np.int32]:
+        """For each entry, how often something was so in it and in its history."""
+        counts, span = is_so.cumsum(axis=0, dtype=np.int32), self.policy.history + 1
+        counts[span:] -= counts[:-span].copy()
+        return counts
 
     @cached_property
     def is_coarse(self) -> NDArray[np.bool_]:
@@ -147,6 +154,13 @@ class Batches:
 
 
 Detector = Callable[[Batches], Iterator[Series]]
+
+
+def earlier_total(values: NDArray, batches: int, starts: NDArray | int = 0) -> Floats:
+    """For each entry, the sum of `values` over the `batches` entries before it, but for those before its start."""
+    totals = np.concatenate([np.zeros_like(values[:1], dtype=float), values.cumsum(axis=0, dtype=float)])
+    # Rounding makes a sum the same wherever the record begins.
+    return np.round(totals[:-1] - totals[np.maximum(np.arange(len(values)) - batches, starts)], 6)
 
 
 def mean_and_variance(moments: Floats) -> tuple[Floats, Floats, Floats]:

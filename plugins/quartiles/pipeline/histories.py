@@ -1,21 +1,22 @@
 """From the stored record and the journal to what the monitor reads: for each batch, the count that it was judged on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 
 import numpy as np
 
 from quartiles.core.alerts import Alert, Verdict, lives
-from quartiles.core.grid import Grid
+from quartiles.core.grid import ALL_GROUPS, Grid
 from quartiles.core.history import History, SourceSize
 from quartiles.core.policy import MAX_BATCHES
 from quartiles.core.record import Integers, Record
 from quartiles.errors import InputError
+from quartiles.monitor.constants import TIMES
 from quartiles.monitor.habits import LEARNED_FROM
-from quartiles.warehouse.frames import ALL_GROUPS, Entry
-from quartiles.warehouse.record import Build, StoredRecord, Summaries
+from quartiles.warehouse.record import Build, StoredRecord
+from quartiles.warehouse.summaries import Entry, Summaries
 from quartiles.warehouse.tables import Condition, Tables
 
 MAX_JUDGED_GROUPS = 1_000
@@ -73,8 +74,9 @@ class HistoryReader:
         def history(group: str, grid: Grid) -> History:
             @cache
             def record(revisions: bytes) -> Record:
-                whole = summaries.record(grid, np.frombuffer(revisions, dtype=judged.dtype), group)
-                return whole.take(range(end)) if end < len(batches) else whole
+                chosen = np.frombuffer(revisions, dtype=judged.dtype)
+                found = summaries.record(grid, chosen, group, due=range(start, end), window=definition.policy.history)
+                return replace(found, earlier_sizes=self._earlier_sizes(summaries, build, group))
 
             return History(
                 record=record(judged.tobytes()),
@@ -98,7 +100,7 @@ class HistoryReader:
 
     def _entries(self, build: Build) -> list[Entry]:
         """The history that the monitor needs, and every later batch that has been counted."""
-        definition, length = self.tables.definition, self.tables.definition.policy.history
+        definition, length = self.tables.definition, TIMES[self.tables.definition.policy.every].reach
         if definition.is_entity_table:
             entries = self.stored.runs_up_to(build)
             return entries[max(sum(batch < self.first_due for batch, _ in entries) - length, 0) :]
@@ -121,6 +123,12 @@ class HistoryReader:
         old = [batch for batch, _ in entries if batch < recent]
         limits = np.maximum(self._trusted_revisions(old, build), build.first_revision).astype(int).tolist()
         return [self.stored.up_to(list(zip(old, limits, strict=True)), self.examined)]
+
+    def _earlier_sizes(self, summaries: Summaries, build: Build, group: str) -> dict[datetime, int]:
+        if not (earlier := summaries.earlier):
+            return {}
+        trusted = self._trusted_revisions([batch for batch, _ in earlier.entries], build)
+        return earlier.sizes(earlier.revisions(np.maximum(trusted, build.first_revision)), group)
 
     def _grids(self, build: Build, summaries: Summaries) -> dict[str, Grid]:
         grid = self.tables.grid(build.version)

@@ -10,11 +10,11 @@ import pandas as pd
 
 from quartiles.core.alerts import Alert, Verdict
 from quartiles.core.findings import Selection
+from quartiles.core.grid import ALL_GROUPS
 from quartiles.errors import RunError
 from quartiles.monitor.judge import judge
 from quartiles.pipeline.histories import HistoryReader
 from quartiles.warehouse.definition import Definition
-from quartiles.warehouse.frames import ALL_GROUPS
 from quartiles.warehouse.journal import Journal, Judgements
 from quartiles.warehouse.record import Build, StoredRecord
 from quartiles.warehouse.tables import Tables

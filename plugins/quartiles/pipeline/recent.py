@@ -5,9 +5,9 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
+from quartiles.core.grid import ALL_GROUPS
 from quartiles.errors import RunError
 from quartiles.monitor.measures import Recent
-from quartiles.warehouse.frames import ALL_GROUPS
 from quartiles.warehouse.record import StoredRecord
 from quartiles.warehouse.tables import Tables
 

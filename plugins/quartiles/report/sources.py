@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from quartiles.core.alerts import Alert
+from quartiles.core.grid import ALL_GROUPS
 from quartiles.core.record import Record
 from quartiles.monitor.measures import Recent
 from quartiles.pipeline.health import Health
 from quartiles.pipeline.recent import read_recent
 from quartiles.pipeline.segmentation import Segmentation
 from quartiles.report.limits import CHARTED_BATCHES, CHARTED_BUILDS
-from quartiles.warehouse.frames import ALL_GROUPS
-from quartiles.warehouse.record import Build, StoredRecord, Summaries
+from quartiles.warehouse.record import Build, StoredRecord
+from quartiles.warehouse.summaries import Summaries
 
 
 @dataclass(frozen=True)

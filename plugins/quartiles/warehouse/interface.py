@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
 import pandas as pd
 
 from quartiles.warehouse.calls import Calls
@@ -71,7 +72,19 @@ def refusal_in(message: str) -> str | None:
     return found[1].upper() + found[2] if found else None
 
 
-def with_float_nulls(frame: pd.DataFrame) -> pd.DataFrame:
-    """DuckDB gives whole numbers with nulls in pandas' nullable type, where other drivers give floats."""
-    with_nulls = [name for name, dtype in frame.dtypes.items() if str(dtype).startswith("Int")]
-    return frame.astype(dict.fromkeys(with_nulls, "float64")) if with_nulls else frame
+def frame_by_column(result: Any) -> pd.DataFrame:
+    """A DuckDB result, with floats for whole numbers that have nulls, as other drivers give them.
+
+    Texts stay Python's, since converting them to pandas' own type takes twice as long as reading them.
+    """
+    columns = {name: _with_nulls(values) for name, values in result.fetchnumpy().items()}
+    series = {name: pd.Series(values, dtype=values.dtype, copy=False) for name, values in columns.items()}
+    return pd.DataFrame(series, copy=False)
+
+
+def _with_nulls(values: Any) -> Any:
+    if not np.ma.isMaskedArray(values):
+        return values
+    if values.dtype.kind in "iuf":
+        return np.where(values.mask, np.nan, values.data)
+    return np.where(values.mask, np.array("NaT", values.dtype) if values.dtype.kind in "mM" else None, values.data)

@@ -15,7 +15,7 @@ import pandas as pd
 
 from quartiles.errors import RunError
 from quartiles.warehouse.calls import Calls
-from quartiles.warehouse.interface import with_float_nulls
+from quartiles.warehouse.interface import frame_by_column
 from quartiles.warehouse.local_macros import Macros
 
 _MODELS = ("boundaries", "journal", "counts", "segments", "clusters", "alerts")
@@ -131,7 +131,7 @@ class LocalWarehouse:
 
     def query_by_column(self, sql: str) -> pd.DataFrame:
         with self._running(sql) as result:
-            return with_float_nulls(result.df())
+            return frame_by_column(result)
 
     def execute(self, sql: str) -> None:
         self._rows(sql)

@@ -18,7 +18,7 @@ import pandas as pd
 from quartiles import __version__
 from quartiles.errors import InputError, RunError, missing_extra, no_project
 from quartiles.warehouse.calls import Calls
-from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, PACKAGE, refusal_in, with_float_nulls
+from quartiles.warehouse.interface import LOCK_WAIT_SECONDS, PACKAGE, frame_by_column, refusal_in
 
 try:
     from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
@@ -221,7 +221,7 @@ class Project:
         if self.adapter.type() != "duckdb":
             return self.query(sql)
         with self._connection():
-            return with_float_nulls(self.adapter.connections.add_query(sql, auto_begin=False)[1].df())
+            return frame_by_column(self.adapter.connections.add_query(sql, auto_begin=False)[1])
 
     def execute(self, sql: str) -> None:
         with self._connection():

@@ -1,7 +1,7 @@
 """Reading `counts`, in which a batch can have several summaries: one for each revision that found it changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
@@ -9,17 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
 
-from quartiles.core.grid import Grid
-from quartiles.core.record import Integers, Record
-from quartiles.warehouse.frames import ALL_GROUPS, Entry, record_from_frame
+from quartiles.core.grid import ALL_GROUPS
+from quartiles.core.record import EARLIER_SIZES, Integers, Record
+from quartiles.warehouse.summaries import Entry, Summaries
 
 if TYPE_CHECKING:
     from quartiles.warehouse.tables import Condition, Tables
 
-#: The revision of an entry that has no summary, and so is an empty batch.
-NO_SUMMARY = -1
 _BUILD = ["revision", "version", "build_id", "counted_from", "complete_until", "row_count", "written_at"]
 
 
@@ -39,44 +36,6 @@ class Build:
     @property
     def first_revision(self) -> int:
         return int(self.build_id.rpartition("-")[2])
-
-
-class Summaries:
-    """The stored rows of some entries, in all their revisions."""
-
-    def __init__(self, frame: pd.DataFrame, entries: Sequence[Entry], earlier_markers: frozenset[str]) -> None:
-        batches, versions = zip(*entries, strict=True)
-        index = pd.MultiIndex.from_arrays([pd.to_datetime(list(batches)), versions])
-        found = index.get_indexer(pd.MultiIndex.from_arrays([pd.to_datetime(frame["batch"]), frame["version"]]))
-        self.entries, self._earlier_markers = list(entries), earlier_markers
-        self._frame = _rows_where(frame.assign(entry=found), found >= 0)
-        #: A row for each summary, with its `entry`, `revision` and `row_count`.
-        self.totals = _totals(self._frame)
-
-    @cached_property
-    def groups(self) -> list[str]:
-        return sorted(set(self._frame["group_key"].unique()) - {ALL_GROUPS})
-
-    def revisions(self, limits: ArrayLike) -> Integers:
-        """For each entry, its latest revision up to its limit."""
-        entry, revision = (self.totals[name].to_numpy(np.int64) for name in ("entry", "revision"))
-        is_allowed = revision <= np.broadcast_to(limits, len(self.entries))[entry]
-        chosen = np.full(len(self.entries), NO_SUMMARY)
-        np.maximum.at(chosen, entry[is_allowed], revision[is_allowed])
-        return chosen
-
-    def first_revisions(self) -> Integers:
-        first = self.totals.groupby("entry")["revision"].min()
-        return first.reindex(range(len(self.entries)), fill_value=NO_SUMMARY).to_numpy(np.int64)
-
-    def record(self, grid: Grid, revisions: Integers, group: str = ALL_GROUPS) -> Record:
-        frame = self._by_group.get(group, self._frame[:0])
-        chosen = _rows_where(frame, frame["revision"].to_numpy() == revisions[frame["entry"].to_numpy()])
-        return replace(record_from_frame(grid, chosen, self.entries), earlier_markers=self._earlier_markers)
-
-    @cached_property
-    def _by_group(self) -> dict[Any, pd.DataFrame]:
-        return dict(iter(self._frame.groupby("group_key"))) if self.groups else {ALL_GROUPS: self._frame}
 
 
 class StoredRecord:
@@ -206,25 +165,35 @@ class StoredRecord:
             "counts", [*columns, "revision"], [own, *period, *revisions, *self._in_time, *where]
         )
 
-        earlier = pd.DataFrame(columns=["build_id", "marker"])
-        if any(other.version == build.version and other.counted_from < since for other in self.builds):
-            clusters = [("kind", "=", "cluster"), ("group_key", "=", ALL_GROUPS), ("batch", "<", since)]
-            conditions = [("version", "=", build.version), *clusters]
-            earlier = self._tables.select("counts", ["build_id", "marker"], conditions, distinct=True)
-        if not (is_entity_table or frame.empty or (earlier["build_id"] == build.build_id).any()):
-            first = _time(frame["batch"].min())
-            entries = [entry for entry in entries if entry[0] >= (first or since)]
-        return Summaries(frame, entries, frozenset(earlier["marker"]))
+        has_earlier = any(other.version == build.version and other.counted_from < since for other in self.builds)
+        markers, sizes = self._before(build, since) if has_earlier else (frozenset[str](), frame[:0])
+        if not (is_entity_table or frame.empty or len(sizes)):
+            first = _time(frame["batch"].min()) or since
+            entries = [entry for entry in entries if entry[0] >= first]
+        summaries = Summaries(frame, entries)
+        summaries.earlier_markers = markers
+        if len(sizes) and not is_entity_table:
+            start = max(_time(sizes["batch"].min()) or since, since - EARLIER_SIZES)
+            earlier = self.entries(build, start, since)
+            summaries.earlier = Summaries(sizes, earlier) if earlier else None
+        return summaries
 
-
-def _rows_where(frame: pd.DataFrame, is_kept: NDArray[np.bool_]) -> pd.DataFrame:
-    """Most often every row is kept, and copying the columns of text would take longer than reading them."""
-    return frame if is_kept.all() else frame[is_kept]
-
-
-def _totals(frame: pd.DataFrame) -> pd.DataFrame:
-    is_total = (frame["kind"] == "batch") & (frame["group_key"] == ALL_GROUPS) & frame["slice_column"].isna()
-    return frame.loc[is_total, ["entry", "revision", "row_count"]].astype("int64").sort_values("revision")
+    def _before(self, build: Build, since: datetime) -> tuple[frozenset[str], pd.DataFrame]:
+        """Of the batches before `since`: the markers that the version has listed, and the build's rows for sizes."""
+        of_sizes = ("batch", "group_key", "revision", "row_count")
+        columns = [f"case when kind = 'batch' then {name} end as {name}" for name in of_sizes]
+        where: list[Condition] = [
+            ("version", "=", build.version),
+            ("batch", "<", since),
+            ("slice_column", "is", None),
+            ("kind", "in", ["batch", "cluster"]),
+            ("case when kind = 'cluster' then group_key else 'all' end", "=", ALL_GROUPS),
+        ]
+        found = self._tables.select(
+            "counts", ["version", "build_id", "kind", "marker", *columns], [*where, *self._in_time], distinct=True
+        )
+        is_own_size = (found["kind"] == "batch") & (found["build_id"] == build.build_id)
+        return frozenset(found["marker"].dropna()), found[is_own_size]
 
 
 def _build(row: Any) -> Build:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from quartiles.core.grid import Grid
+from quartiles.core.grid import ALL_GROUPS, Grid
 from quartiles.errors import InputError
 from quartiles.warehouse.definition import Definition
-from quartiles.warehouse.frames import ALL_GROUPS, grid_from_frame
+from quartiles.warehouse.grids import grid_from_frame
 from quartiles.warehouse.record import StoredRecord
 
 Condition = tuple[str, str, Any]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Selection
@@ -12,7 +13,7 @@ from quartiles.monitor.series import Batches, Context, Series
 
 def clusters(batches: Batches) -> Iterator[Series]:
     record, constants, listed = batches.record, batches.constants, batches.record.listed
-    entries, large = listed["entry"], batches.context.learned(_large_clusters)
+    entries, (large, was_large) = listed["entry"], batches.context.learned(_large_clusters)
     counted = np.where(batches.is_coarse[entries], listed["rows"], listed["distinct_rows"])
     is_current = record.versions == record.grid.version
     total, worth = (batches.sizes[:, 0] * is_current)[:, None], batches.worth.min(axis=1, keepdims=True)
@@ -22,9 +23,8 @@ def clusters(batches: Batches) -> Iterator[Series]:
     # A cluster that a full list leaves out may hold anything up to the limit, so it is not called empty.
     rows = np.where(rows > 0, rows, record.unlisted_limit[:, None])[:, :-1]
     figures = (Figure("cluster share", Selection(pattern_region(record.grid, marker))) for marker in large)
-    yield Series.of_shares(
-        figures, rows, total, constants.cluster_ratio, worth, tails="wild", least_rows=constants.cluster_rows
-    )
+    options = {"tails": "wild", "least_rows": constants.cluster_rows, "is_tested": was_large[batches.entries]}
+    yield Series.of_shares(figures, rows, total, constants.cluster_ratio, worth, **options)
 
     # The first batches of a version discover most of its clusters, and say nothing of the later rate.
     is_settled = batches.context.learned(_earlier_batches)[batches.entries] >= batches.context.times.warm_up
@@ -51,10 +51,13 @@ def _earlier_batches(context: Context) -> NDArray:
     return context.earlier_total(context.record.rows > 0)
 
 
-def _large_clusters(context: Context) -> dict[str, int]:
-    """Each cluster that has ever had rows enough to be judged, and its column."""
+def _large_clusters(context: Context) -> tuple[dict[str, int], NDArray[np.bool_]]:
+    """The column of each cluster that has had rows enough to be judged, and by entry whether that was lately."""
     record, listed = context.record, context.record.listed
     is_large = (record.versions[listed["entry"]] == record.grid.version) & (
         listed["rows"] >= context.constants.cluster_rows
     )
-    return {marker: column for column, marker in enumerate(sorted(set(listed["marker"][is_large])))}
+    columns, markers = pd.factorize(listed["marker"][is_large], sort=True)
+    was_large = np.zeros((len(record.batches), len(markers)), dtype=bool)
+    was_large[listed["entry"][is_large], columns] = True
+    return {marker: column for column, marker in enumerate(markers)}, context.recent_count(was_large) > 0

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from quartiles.core.findings import Figure, Selection
 from quartiles.core.record import Floats
-from quartiles.monitor.series import Batches, Context, Series
+from quartiles.monitor.calendars import Calendar
+from quartiles.monitor.series import Batches, Context, Series, earlier_total
 
 #: A monthly load that came, or was due, within this many days is not expected again.
 EARLY_DAYS = 4
@@ -44,7 +45,9 @@ def _monthly_rhythm(context: Context) -> tuple[NDArray, ...]:
     A peak in two of those months may come again. One that came in all of them, or in three, must. The last array
     says whether the table has lately had such a rhythm.
     """
-    rows, calendar, week = context.record.rows + 1.0, context.calendar, max(context.times.cycles, default=1)
+    record, earlier_sizes, week = context.record, context.record.earlier_sizes, max(context.times.cycles, default=1)
+    rows = np.concatenate([list(earlier_sizes.values()), record.rows]) + 1.0
+    calendar = Calendar([*earlier_sizes, *record.batches], context.policy) if earlier_sizes else context.calendar
     alike = np.arange(len(rows))[:, None] - week * np.arange(1, 4)
     ordinary = np.median(rows[np.where(alike < 0, alike % week + week * np.arange(1, 4), alike) % len(rows)], axis=1)
     peaks = np.where(rows > context.constants.monthly_ratio * ordinary + 5 * np.sqrt(ordinary), rows / ordinary, 1.0)
@@ -56,8 +59,9 @@ def _monthly_rhythm(context: Context) -> tuple[NDArray, ...]:
     # Peaks that all fell on working days do not say what happens on a weekend.
     is_due &= calendar.is_working_day[:, None] | ((peaks[peers] > 1) & ~calendar.is_working_day[peers]).any(axis=2)
     # Where peaks are common, some will fall on the same day of the month by chance.
-    is_due &= (context.earlier_total(peaks > 1, 9 * week) <= MOST_PEAKS * max(week // 7, 1))[:, None]
-    has_come = context.earlier_total((peaks > 1) | is_due.any(axis=1), EARLY_DAYS * max(week // 7, 1)) > 0
+    is_due &= (earlier_total(peaks > 1, 9 * week) <= MOST_PEAKS * max(week // 7, 1))[:, None]
+    has_come = earlier_total((peaks > 1) | is_due.any(axis=1), EARLY_DAYS * max(week // 7, 1)) > 0
     least = np.where(is_due & ~has_come[:, None], np.where(is_peak, earlier, np.inf).min(axis=2), 1.0).max(axis=1)
     most = np.where(is_peak[:, :, -2], earlier[:, :, -1], 1.0).max(axis=1)
-    return ordinary, least, most, context.earlier_total(most > 1) + (most > 1) > 0
+    is_monthly = earlier_total(most > 1, context.times.baseline) + (most > 1) > 0
+    return tuple(values[len(earlier_sizes) :] for values in (ordinary, least, most, is_monthly))
