@@ -148,6 +148,7 @@ class Monitor:
         spans = [
             (own.opened, own.ended) for own in incidents if own.finding.topics and own.ended and not own.is_accepted
         ]
+        spans = [(start, end) for start, end in spans if end > recent[0]]
         limit += sum(any(start <= batch < end for start, end in spans) for batch in recent) / len(recent)
         drifted = {name: drift for name, drift in drifts.at(entry).items() if drift.exceeds(limit)}
         return [drifts.finding(entry, drifted)] if drifted else []

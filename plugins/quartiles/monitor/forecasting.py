@@ -1,11 +1,26 @@
 """What earlier batches lead one to expect of every figure, by each of a few simple forecasts."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
+
 import numpy as np
-from numpy.typing import NDArray
 
 from quartiles.core.record import Floats
 from quartiles.monitor.figures import Figures
 from quartiles.monitor.series import TINY, TRIALS
+
+#: What a baseline leaves out seldom changes, so it is worked out for this many entries ahead.
+AHEAD = 48
+
+
+@dataclass(frozen=True)
+class Span:
+    """An incident's entries. `end` is past the record while it is open."""
+
+    start: int
+    end: int
+    topics: tuple[str, ...]
+    is_resolved: bool
 
 
 class Forecaster:
@@ -24,13 +39,13 @@ class Forecaster:
         self.count = len(self._levels) + 4 * len(times.cycles)
         #: The forecasts from this one on follow the calendar.
         self.first_seasonal = len(self._levels)
+        #: The last baseline that left anything out: the reasons, its entries, and its totals and weights.
+        self._masked: tuple[object, range, Floats, Floats] = (None, range(0), self.totals, figures.weights)
 
-    def forecasts(self, entry: int, is_usable: NDArray[np.bool_] | None) -> Floats:
-        """By forecast and figure; NaN without a baseline. `is_usable` goes by the baseline's entries and by figure."""
+    def forecasts(self, entry: int, spans: Collection[Span]) -> Floats:
+        """By forecast and figure; NaN without a baseline."""
         window = slice(max(entry - self.context.times.baseline, 0), entry)
-        totals, weights = self.totals[window], self.figures.weights[window]
-        if is_usable is not None:
-            totals, weights = totals * is_usable, weights * is_usable
+        totals, weights = self._baseline(window, spans)
         kernels = self._kernels(entry, window)
         if not self.context.policy.every:
             # An entity table's rows stay, so its last run is the forecast.
@@ -77,6 +92,33 @@ class Forecaster:
         if self.figures.is_share[figure]:
             return tuple((np.minimum(expected * (means + 1e-30) / (own + 1e-30), 1) * unit).tolist())
         return tuple((expected + means - own).tolist())
+
+    def _baseline(self, window: slice, spans: Collection[Span]) -> tuple[Floats, Floats]:
+        """Its totals and weights, without what other boundaries measured and the incidents that were resolved by then.
+
+        While a change lasts, a second fault is a change from that, so the baseline soon starts again with it.
+        """
+        first, entry, versions = window.start, window.stop, self.context.record.versions
+        ended = {span for span in spans if span.is_resolved and first < span.end <= entry}
+        settled = {span for span in spans if first < span.start <= entry - self.context.times.settling} - ended
+        if not (ended or settled or (versions[window] != versions[entry]).any()):
+            return self.totals[window], self.figures.weights[window]
+
+        reasons, entries, totals, weights = self._masked
+        if reasons != (ended, settled, versions[entry]) or first < entries.start or entry > entries.stop:
+            entries, ahead = range(first, entry + AHEAD), slice(first, entry + AHEAD)
+            is_usable = np.ones(self.totals[ahead].shape, dtype=bool)
+            is_usable[versions[ahead] != versions[entry]] = ~self.figures.needs_version
+            for span in settled:
+                is_usable[: span.start - first] &= ~self.figures.disturbed_by(span.topics)
+            for span in ended:
+                is_usable[max(span.start - first, 0) : span.end - first] &= ~self.figures.disturbed_by(span.topics)
+                if first <= span.start < span.end:
+                    is_usable[span.start - first] = False
+            totals, weights = self.totals[ahead] * is_usable, self.figures.weights[ahead] * is_usable
+            self._masked = ((ended, settled, versions[entry]), entries, totals, weights)
+        own = slice(first - entries.start, entry - entries.start)
+        return totals[own], weights[own]
 
     def _kernels(self, entry: int, window: slice) -> Floats:
         periods, recent = self.context.calendar.periods, slice(self.context.times.baseline - entry + window.start, None)

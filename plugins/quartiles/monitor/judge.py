@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from threadpoolctl import threadpool_limits
+
 from quartiles.core.alerts import Alert, Verdict
 from quartiles.core.history import History
 from quartiles.core.policy import Policy
@@ -31,7 +33,9 @@ def judge(
     if last < 0 or not (due or history.recounted or history.size.older_change):
         return []
 
-    events = {entry: [event for own in lifecycles for event in own.judge(entry)] for entry in due}
+    # The products of matrices here are small. On a busy machine, threads that wait for each other triple the time.
+    with threadpool_limits(1, "blas"):
+        events = {entry: [event for own in lifecycles for event in own.judge(entry)] for entry in due}
     events = events or {last: [event for own in lifecycles for event in own.judge_again(last)]}
     if restated := examine_changes(pooled, last):
         events[last] = [*(event for event in events[last] if event.id != restated.id), restated]

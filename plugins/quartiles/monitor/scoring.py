@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.special import ndtri, stdtrit
 from quartiles.core.findings import Incident
 from quartiles.core.record import Floats, Record
 from quartiles.monitor.figures import Figures
-from quartiles.monitor.forecasting import Forecaster
+from quartiles.monitor.forecasting import Forecaster, Span
 from quartiles.monitor.series import TINY, TRIALS, deviations
 
 Mask = NDArray[np.bool_]
@@ -25,16 +26,6 @@ SCREEN = 2.5
 LEAST_TESTS = 8
 #: Errors are kept for this many more entries than one score needs.
 SPARE = 32
-
-
-@dataclass(frozen=True)
-class Span:
-    """An incident's entries. `end` is past the record while it is open."""
-
-    start: int
-    end: int
-    topics: tuple[str, ...]
-    is_resolved: bool
 
 
 @dataclass(frozen=True)
@@ -64,6 +55,7 @@ class Scorer:
         self.is_disturbed = np.zeros(shape[::2], dtype=bool)
         self.stored = np.full(self.size, -1)
         self.spans: frozenset[Span] = frozenset()
+        self._spans = cache(self._span)
         #: The entry that `losses` is for, and the sum and number of each forecast's past losses.
         self.summed, self.losses, self.counts = -1, np.zeros(shape[1:]), np.zeros(shape[2])
         self.handicaps = np.full((shape[1], 1), self.constants.handicap)
@@ -173,13 +165,15 @@ class Scorer:
         self.summed = entry
 
     def span(self, incident: Incident) -> Span:
+        return self._spans(incident.opened, incident.ended, incident.is_accepted, incident.finding.topics)
+
+    def _span(self, opened: datetime, ended: datetime | None, is_accepted: bool, topics: tuple[str, ...]) -> Span:
         batches = self.context.record.batches
-        start = bisect_left(batches, incident.opened) if incident.opened >= batches[0] else -len(batches)
-        is_resolved = incident.ended is not None and not incident.is_accepted
-        end = bisect_left(batches, incident.ended) if incident.ended else len(batches)
-        if incident.is_accepted:
+        start = bisect_left(batches, opened) if opened >= batches[0] else -len(batches)
+        end = bisect_left(batches, ended) if ended else len(batches)
+        if is_accepted:
             end = max(end, start + 2 * self.times.settling)
-        return Span(start, end, incident.finding.topics, is_resolved)
+        return Span(start, end, topics, is_resolved=ended is not None and not is_accepted)
 
     def _store(self, entry: int) -> None:
         slot, expected, weights = entry % self.size, self._forecasts(entry), self.figures.weights[entry]
@@ -207,30 +201,8 @@ class Scorer:
 
     def _forecasts(self, entry: int) -> Floats:
         if self._latest[0] != entry:
-            self._latest = (entry, self.forecaster.forecasts(entry, self._usable(entry)))
+            self._latest = (entry, self.forecaster.forecasts(entry, self.spans))
         return self._latest[1]
-
-    def _usable(self, entry: int) -> Mask | None:
-        """The baseline leaves out what other boundaries measured, and the incidents that were resolved by then.
-
-        While a change lasts, a second fault is a change from that, so the baseline soon starts again with it.
-        """
-        first, versions = max(entry - self.times.baseline, 0), self.context.record.versions
-        ended = [span for span in self.spans if span.is_resolved and first < span.end <= entry]
-        settled = [span for span in self.spans if first < span.start <= entry - self.times.settling]
-        settled = [span for span in settled if not (span.is_resolved and span.end <= entry)]
-        is_other = versions[first:entry] != versions[entry]
-        if not (ended or settled or is_other.any()):
-            return None
-        is_usable = np.ones((entry - first, len(self.figures.items)), dtype=bool)
-        is_usable[is_other] = ~self.figures.needs_version
-        for span in settled:
-            is_usable[: span.start - first] &= ~self.figures.disturbed_by(span.topics)
-        for span in ended:
-            is_usable[max(span.start - first, 0) : span.end - first] &= ~self.figures.disturbed_by(span.topics)
-            if first <= span.start < span.end:
-                is_usable[span.start - first] = False
-        return is_usable
 
 
 class Past:
