@@ -1,12 +1,12 @@
 {# The source under the alias `source`. An event table is read from `since` up to `until`, both optional. #}
-{% macro _source(definition, since=none, until=none, undated=false) -%}
+{% macro _source(definition, since=none, until=none) -%}
   {%- set column = definition.time_column -%}
   {%- set period = (quartiles._stored_days(column, since, until) + [quartiles._in_period(definition, since, until)])
     | select | join(' and ') -%}
   {%- if period -%}
   (
     select * from {{ definition.relation }}
-    where {{ period }}{{ ' or ' ~ column.bare ~ ' is null' if undated }}
+    where {{ period }}
   ) as source
   {%- else -%}
   (select * from {{ definition.relation }}) as source

@@ -12,7 +12,8 @@
   {%- if not version -%}
     {{ return(quartiles._no_rows('moves')) }}
   {%- endif -%}
-  {%- set last = run_query('select max(version) from ' ~ this)[0][0] if quartiles._is_readable(this) else none -%}
+  {%- set may_be_behind = quartiles._is_readable(this) and not quartiles._is_unchanged() -%}
+  {%- set last = run_query('select max(version) from ' ~ this)[0][0] if may_be_behind else none -%}
   {%- set previous = quartiles._previous_version(boundaries, version, last) -%}
   {%- do quartiles._check_key(definition) if quartiles._is_building() -%}
   {%- do quartiles._name_earlier_moves(definition, boundaries) if last and quartiles._is_building() -%}

@@ -4,7 +4,8 @@
 {% macro _record_state(journal) %}
   {%- set state = {'builds': [], 'judged': none, 'open': [], 'accepted': 0} -%}
   {#- Format 1 has no revisions. The journal is built, and so migrated, before the record. -#}
-  {%- set has_record = quartiles._is_readable(this) and 'revision' in quartiles._column_names(this) -%}
+  {%- set has_record = quartiles._is_readable(this)
+    and (quartiles._is_unchanged() or 'revision' in quartiles._column_names(this)) -%}
   {%- set has_journal = quartiles._is_readable(journal)
     and (has_record or 'revision' in quartiles._column_names(journal)) -%}
   {%- set queries = ([quartiles._alerts_and_last_verdict(journal)] if has_journal else [])

@@ -15,6 +15,12 @@
   {{ return(adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list) }}
 {% endmacro %}
 
+{# Whether the command has just found this model, its table and the version as the last whole build left them.
+   That spares the statements that would find it out again. #}
+{% macro _is_unchanged() %}
+  {{ return(model.name in var('quartiles_unchanged', [])) }}
+{% endmacro %}
+
 {# A query with the table's columns and no rows. It is also what a model selects when it has nothing to add. #}
 {% macro _no_rows(table) -%}
   {%- set sql = quartiles._dialect() -%}

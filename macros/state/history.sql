@@ -6,7 +6,8 @@
   {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
   {%- do quartiles._take_over_clone(relation) -%}
-  {%- set columns = quartiles._column_names(relation) -%}
+  {%- set columns = quartiles._table(table).stored if quartiles._is_unchanged()
+    else quartiles._column_names(relation) -%}
   {%- if columns -%}
     {%- do quartiles._bring_up_to_date(relation, table, columns) -%}
   {%- else -%}

@@ -40,14 +40,6 @@
   {{ return(quartiles._place(attribute, cuts.levels, bands[1:] + bands[:1], 0)) }}
 {% endmacro %}
 
-{# One band of the row's bin. Grouping by numbers is quicker than by tokens. #}
-{% macro _bin_band(attribute, cuts) %}
-  {%- if attribute.bins -%}
-    {{ return(quartiles._place(attribute, cuts.boundaries, range(3, attribute.bins + 3) | list, 0)) }}
-  {%- endif -%}
-  {{ return(quartiles._band(attribute, cuts)) }}
-{% endmacro %}
-
 {% macro _band_token(attribute, band) -%}
     case {{ band }}
       {%- for token in quartiles._band_tokens(attribute) %}

@@ -65,6 +65,16 @@ def test_the_first_screen_has_every_segmentation_and_the_worst_alerts(project, s
     expect(page.locator("#segmentation-d_forgotten .timeline")).to_be_in_viewport()
 
 
+def test_a_record_that_cannot_be_read_hides_no_other_segmentation():
+    rows = orders(36)
+    warehouse = warehouse_with(cut=rows[rows["day"] < day(35)])
+    for name in ("damaged", "whole"):
+        run(warehouse, name, "cut", 36)
+    warehouse.execute("alter table damaged_counts alter revision type varchar")
+    page = render_overview(warehouse, as_of=day(36))
+    assert "unreadable" in page and page.count("1 critical alert is open") >= 2
+
+
 def test_all_is_clear_only_while_every_monitor_runs(project, show):
     for names, words in ((["a_sound"], "All is clear"), (["a_sound", "d_forgotten"], "1 monitor has stopped")):
         banner = show(render_overview(project, names, as_of=day(36))).locator("main > .banner strong")

@@ -15,11 +15,12 @@ def statements_of_a_run(shop, as_of):
     return re.findall(r"\]: On ([\w.]+): (?!BEGIN|COMMIT|ROLLBACK|Close)", log.read_bytes()[start:].decode())
 
 
-def test_a_daily_run_sends_at_most_twenty_statements(shop):
-    shop.start().sql(f"insert into orders {orders(21, 21)}")
-    sent = statements_of_a_run(shop, day(22))
+def test_a_daily_run_sends_at_most_twenty_statements_when_the_record_is_longer_than_it_reads(shop):
+    shop.start().sql(f"insert into orders {orders(21, 240)}")
+    shop.run(day(240))
+    sent = statements_of_a_run(shop, day(241))
     assert 10 <= len(sent) <= 20, sent
-    assert shop.one("select count(*) from s_journal where entry = 'judged'") == 1
+    assert shop.one("select count(*) from s_journal where entry = 'judged'") == 220
 
 
 def test_a_run_mends_what_changed_behind_its_back(duck):

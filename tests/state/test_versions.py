@@ -42,7 +42,7 @@ def test_new_words_reach_the_labels_and_are_no_new_cuts(local):
     run(local, day(21), **ENTITIES)
     reworded = ENTITIES | {"attributes": [{"column": "amount", "low_is_good": True}, "items"]}
     outcome = run(local, day(22), recluster=True, **reworded)
-    assert (outcome.version, "no other cuts" in outcome.not_reclustered) == (1, True)
+    assert (outcome.version, "the same boundaries as version 1" in outcome.not_reclustered) == (1, True)
     label = local.query("select label from s_clusters where marker = 'Q1Q1'").iloc[0, 0]
     assert label.startswith("amount in the best quarter")
     assert Segmentation(local, "s").tables.grid().attributes[0].low_is_good
@@ -71,7 +71,7 @@ def test_a_fit_on_a_handful_of_rows_lasts_only_until_there_are_enough(duck):
 
 def test_an_earlier_as_of_says_why_it_does_not_refit(duck):
     outcome = duck.start().run(day(10), recluster=True)
-    assert (outcome.version, "earlier than that of version 1" in outcome.not_reclustered) == (1, True)
+    assert (outcome.version, "an earlier as-of never refits" in outcome.not_reclustered) == (1, True)
     assert "not refitted, because the as-of 2024-01-10" in duck.notes[0]
 
 

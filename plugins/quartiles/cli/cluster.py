@@ -57,7 +57,9 @@ def cluster(
     with reading(file, definition, how_to_read) as (warehouse, source):
         segmentation = Segmentation(warehouse, NAME)
         segmentation.build(only=[] if report else ["boundaries", "clusters", "segments"])
-        summary = summarize(warehouse, segmentation, with_profiles=profiles, with_grains=suggest_grains)
+        summary = summarize(
+            warehouse, segmentation, with_profiles=profiles, with_grains=suggest_grains, to_merge=bool(k)
+        )
         grid, clusters, merging, segments = summary.grid, summary.clusters, None, None
         if k:
             merging = merge_clusters(grid, clusters, k, method=merge_method, scale=scale, weights=weights)

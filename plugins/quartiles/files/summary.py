@@ -51,10 +51,10 @@ class Summary:
 
 
 def summarize(
-    warehouse: LocalWarehouse, segmentation: Segmentation, *, with_profiles: bool, with_grains: bool
+    warehouse: LocalWarehouse, segmentation: Segmentation, *, with_profiles: bool, with_grains: bool, to_merge: bool
 ) -> Summary:
     """`boundaries` and `clusters` must be built."""
-    grid, clusters = segmentation.tables.grid(), segmentation.tables.clusters()
+    grid, clusters = segmentation.tables.grid(), segmentation.tables.clusters(totals=with_profiles or to_merge)
     by_group = _boundaries_by_group(segmentation)
     return Summary(
         grid,

@@ -151,7 +151,7 @@ class Boundaries:
             its `share` of the frame, and `is_rare` if that is under 0.1%.
         """
         with self._applied_to(frame) as segmentation:
-            clusters = _clusters(segmentation).rename(columns={"share_of_rows": "share"})
+            clusters = _clusters(segmentation, totals=False).rename(columns={"share_of_rows": "share"})
         return clusters.set_index("marker")[["label", "rows", "share", "is_rare"]]
 
     def merge(
@@ -179,7 +179,7 @@ class Boundaries:
         from quartiles.analysis.merging import merge_clusters
 
         with self._applied_to(frame) as segmentation:
-            grid, clusters = segmentation.tables.grid(), _clusters(segmentation)
+            grid, clusters = segmentation.tables.grid(), _clusters(segmentation, totals=True)
         merging = merge_clusters(grid, clusters, k, method=method, scale=scale, weights=weights)
         segments = pd.DataFrame(map(asdict, merging.segments)).set_index("name").rename_axis("segment")
         segments.attrs["variance_explained"] = merging.variance_explained
@@ -285,9 +285,9 @@ def _segments(segmentation: Segmentation, markers: list[str]) -> list[str]:
     return segments_of(segmentation.tables.grid(), segmentation.definition.settings["segments"], markers)
 
 
-def _clusters(segmentation: Segmentation) -> pd.DataFrame:
+def _clusters(segmentation: Segmentation, *, totals: bool) -> pd.DataFrame:
     segmentation.build(only=["clusters"])
-    return segmentation.tables.clusters()
+    return segmentation.tables.clusters(totals=totals)
 
 
 def _aside(name: str, frame: pd.DataFrame) -> str:

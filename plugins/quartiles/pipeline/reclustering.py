@@ -59,8 +59,8 @@ def decide(
     drift_batches: int | None = None,
 ) -> Decision:
     """What happened at `as_of` itself is left out, so that a retry decides as the first try did, and mends its work."""
-    fitted = _fit_times(segmentation)
-    if obstacle := _obstacle(fitted, as_of):
+    fitted = segmentation.fit_times()
+    if obstacle := segmentation.obstacle_to_recluster(as_of):
         return Decision(False, obstacle)
     journal, is_monitored = segmentation.journal, segmentation.definition.settings["is_monitored"]
     reclusters = {row["batch"]: row["note"] for row in journal.read("recluster")} if is_monitored else {}
@@ -123,25 +123,9 @@ def recluster(segmentation: Segmentation, as_of: datetime, reason: str = ASKED) 
 
 def outcome(segmentation: Segmentation, as_of: datetime, version: int | None, reason: str = ASKED) -> Outcome:
     """What a recluster at `as_of`, which left `version` in force, has done."""
-    fitted = _fit_times(segmentation)
-    if obstacle := _obstacle(fitted, as_of):
-        return Outcome(version, False, obstacle)
-    if fitted[-1] < as_of:
-        return Outcome(version, False, f"a new fit gives the same boundaries as version {version}")
-    return Outcome(version, True, reason)
-
-
-def _fit_times(segmentation: Segmentation) -> list[datetime]:
-    return [time.to_pydatetime() for time in segmentation.tables.versions()["as_of"]]
-
-
-def _obstacle(fitted: list[datetime], as_of: datetime) -> str | None:
-    """What rules out any recluster, even one that a person asks for."""
-    if not fitted:
-        return "there are no boundaries yet: the source has had no rows to fit"
-    if as_of < fitted[-1]:
-        return f"the boundaries were fitted as of {batch_text(fitted[-1])}, and an earlier as-of never refits"
-    return None
+    if segmentation.fit_times()[-1:] == [as_of]:
+        return Outcome(version, True, reason)
+    return Outcome(version, False, segmentation.why_not_reclustered(as_of))
 
 
 def _not_yet(last: datetime, scheduled_at: datetime | None, drift_batches: int | None, drifting: int) -> str:

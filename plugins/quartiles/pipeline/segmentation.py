@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from quartiles.core.alerts import Verdict
+from quartiles.core.alerts import Verdict, batch_text
 from quartiles.errors import InputError, RunError
 from quartiles.pipeline.pinning import PinFiles, propose
 from quartiles.warehouse.builds import Builds
@@ -78,16 +78,25 @@ class Segmentation:
             return Run(version, verdicts, propose(self.tables, pin, as_of))
         if not recluster or self.build(as_of, recluster=True) != version:
             return Run(self.tables.version(), verdicts)
-        return Run(version, verdicts, self._why_not_reclustered(as_of))
+        return Run(version, verdicts, self.why_not_reclustered(as_of))
 
-    def _why_not_reclustered(self, as_of: datetime) -> str:
-        versions = self.tables.versions()
-        if versions.empty:
-            return "the source has no rows to fit"
-        version, fitted = versions.iloc[-1][["version", "as_of"]]
-        if as_of < fitted:
-            return f"the as-of {as_of} is earlier than that of version {version}, {fitted}"
-        return f"a fit as of {as_of} gives no other cuts than those of version {version}"
+    def fit_times(self) -> list[datetime]:
+        """The as-of time of each version, oldest first."""
+        return [time.to_pydatetime() for time in self.tables.versions()["as_of"]]
+
+    def obstacle_to_recluster(self, as_of: datetime) -> str | None:
+        """What rules out any recluster, even one that a person asks for."""
+        fitted = self.fit_times()
+        if not fitted:
+            return "there are no boundaries yet: the source has had no rows to fit"
+        if as_of < fitted[-1]:
+            return f"the boundaries were fitted as of {batch_text(fitted[-1])}, and an earlier as-of never refits"
+        return None
+
+    def why_not_reclustered(self, as_of: datetime) -> str:
+        """Why a recluster that has just been tried added no version."""
+        same = f"a new fit gives the same boundaries as version {self.tables.version()}"
+        return self.obstacle_to_recluster(as_of) or same
 
 
 def run_all(
@@ -124,16 +133,19 @@ def _build(
 ) -> None:
     project, as_of = segmentations[0].project, segmentations[0].definition.as_of(as_of)
     nodes: list[str] = []
+    unchanged: list[str] = []
     whole: list[Segmentation] = []
     for each in segmentations:
         if each.pin_files:
             each.pin_files.check()
         own = [f"{each.name}_{model}" for model in only] or (None if recluster else each.builds.daily_nodes())
         nodes += own or [f"tag:quartiles_{each.name}"]
+        unchanged += own if own and not only else []
         whole += [] if own else [each]
     reclustered = [each.name for each in segmentations if recluster]
+    variables = {"quartiles_as_of": as_of.isoformat(), "quartiles_recluster": reclustered}
     try:
-        project.build(" ".join(nodes), {"quartiles_as_of": as_of.isoformat(), "quartiles_recluster": reclustered})
+        project.build(" ".join(nodes), variables | {"quartiles_unchanged": unchanged})
     finally:
         for each in segmentations:
             each.tables.refresh()

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from quartiles.analysis.comparison.results import Comparison
 from quartiles.analysis.merging import Merging
-from quartiles.errors import InputError
-from quartiles.pipeline.health import open_words, project_health, read_health
+from quartiles.errors import InputError, RunError
+from quartiles.pipeline.health import Health, open_words, project_health, read_health
 from quartiles.pipeline.incidents import by_harm
 from quartiles.pipeline.segmentation import Segmentation
 from quartiles.report import layout
@@ -101,12 +101,16 @@ def render_overview(
     as_of: datetime | None = None,
 ) -> str:
     """Return one page with the health and the open alerts of `names`, or of every segmentation. No source is read."""
-    healths = project_health(project, names, as_of)
-    sources = {
-        health.name: Sources(Segmentation(project, health.name), health, OVERVIEW_BATCHES)
-        for health in healths
-        if health.incidents
-    }
+    healths, sources = project_health(project, names, as_of), {}
+    for place, health in enumerate(healths):
+        try:
+            if health.incidents:
+                sources[health.name] = Sources(Segmentation(project, health.name), health, OVERVIEW_BATCHES)
+                card(sources[health.name], health.incidents[0])
+        except (InputError, RunError) as error:
+            # One record that cannot be read does not hide the other segmentations.
+            healths[place] = Health(health.name, error=f"{health.words} {error}")
+    healths.sort(key=lambda health: not health.error)
     opened = sorted((incident for health in healths for incident in health.open), key=by_harm)
     deadlines = [health.overdue_at for health in healths if health.overdue_at and not health.is_stopped]
 

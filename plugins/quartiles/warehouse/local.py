@@ -173,7 +173,7 @@ class LocalWarehouse:
                 "adapter": adapter,
                 "this": this,
                 "config": config,
-                "model": SimpleNamespace(resource_type="model"),
+                "model": SimpleNamespace(resource_type="model", name=this and this.identifier),
                 "var": lambda name, default=None: variables.get(name, default),
                 "ref": ref,
                 "run_query": self._rows,
