@@ -4,8 +4,10 @@
    - `brackets`, ranges from `low` to `high` that should hold its quantiles, in order and apart;
    - `is_coarse` where nearly all rows share a few values, and `is_tied` where many do;
    - `lowest` and `highest`, between which nearly all values lie, and the `scale` of the lower half. #}
-{% macro _samples(attributes, source, rows) %}
-  {%- set found = run_query(quartiles._sample_query(attributes, source, rows)) -%}
+{% macro _samples(attributes, source, rows, for_brackets) %}
+  {#- A larger sample gives narrower brackets. The two costs balance when it grows as the square root of the rows. -#}
+  {%- set share = (2000 / rows) ** 0.5 if for_brackets else 15000 / rows -%}
+  {%- set found = run_query(quartiles._sample_query(attributes, source, share)) -%}
   {%- set samples = {} -%}
   {%- for number, low, high, touches_previous, distinct_share, lowest, highest, scale in found -%}
     {%- set attribute = attributes | selectattr('number', '==', number) | first -%}
@@ -19,10 +21,9 @@
   {{ return(samples) }}
 {% endmacro %}
 
-{# A larger sample gives narrower brackets. The two costs balance when it grows as the square root of the rows. #}
-{% macro _sample_query(attributes, source, rows) -%}
+{% macro _sample_query(attributes, source, share) -%}
   {%- set sql = quartiles._dialect() -%}
-  {%- set percent = '{:.6f}'.format([100 * (2000 / rows) ** 0.5, 100] | min) -%}
+  {%- set percent = '{:.6f}'.format([100 * share, 100] | min) -%}
 with
 
 sampled as (

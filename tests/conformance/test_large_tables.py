@@ -17,7 +17,7 @@ RANKINGS = """
   {% set search = {'attribute': attribute, 'source': quartiles._source(definition), 'groups': [], 'name': '{}_1'} %}
   {% set queries = {'brackets': quartiles._search_query([dict(search, sample=sample)])} %}
   {% for way, given in {'plain': none, 'buckets': sample}.items() %}
-    {% set steps = quartiles._ranking_steps(dict(search, sample=given), {'rows': 30}).rstrip(',') %}
+    {% set steps = quartiles._ranking_steps(dict(search, sample=given, rows=225)).rstrip(',') %}
     {% set quantiles = quartiles._quantile_steps([attribute]) %}
     {% do queries.update({way: 'with' ~ quantiles ~ steps ~ ' select * from neighbours_1'}) %}
   {% endfor %}
@@ -63,8 +63,8 @@ def test_brackets_change_no_boundary(sandbox):
 
 
 def test_buckets_change_no_boundary_or_marker_of_a_group(sandbox):
-    # One large group, a null one, one that is too small, and one with a scale of its own and no value of `f`.
-    more = ", case when id < 9 then 1 when u1 < 0.6 then -1 when u1 < 0.9 then 0 end as shop"
+    # One large group, a null one, three that are too small, and one with a scale of its own and no value of `f`.
+    more = ", case when id < 9 then 1 + mod(id, 3) when u1 < 0.6 then -1 when u1 < 0.9 then 0 end as shop"
     more += ", case when u1 < 0.9 then floor(u2 * 500) end as f"
     nan = f"cast('NaN' as {sandbox.types.get('double', 'double')})"
     more += f", case when u3 < 0.3 then {nan} when u1 < 0.9 then u4 else u4 * 1000 end as g"
@@ -75,11 +75,12 @@ def test_buckets_change_no_boundary_or_marker_of_a_group(sandbox):
     with sandbox.project() as project:
         create(sandbox, project, 13_000, more=more)
         fits = []
-        for limit in (0, 10**9):
+        for limit in (0, 12_999, 10**9):
             compiled = fit(sandbox, project, "s_boundaries tagged", limit)
-            assert all((f"group_cut_buckets_{n}" in compiled) == (limit == 0) for n in (1, 3, 4))
+            assert all((f"group_cut_buckets_{n}" in compiled) == (limit < 10**9) for n in (1, 3, 4))
+            assert ("group_wanted_rows_1" in compiled) == (limit == 0)
             fits.append([boundaries(sandbox, project), sandbox.rows(project, "tagged")])
-    assert fits[0] == fits[1]
+    assert fits[0] == fits[1] == fits[2]
     assert len(fits[0][0]) == 4 * 21 - 5
 
 

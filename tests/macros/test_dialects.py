@@ -34,7 +34,7 @@ SEARCHES = """
 {% endfor %}
 """
 LARGE_FIT = {
-    "sampling": "{{ quartiles._sample_query(attributes, source, 10 ** 7) }}",
+    "sampling": "{{ quartiles._sample_query(attributes, source, 0.01) }}",
     "searching": "{{ quartiles._search_query(searches) }}",
     "bucketing": """with {{ quartiles._quantile_steps(attributes) }} {% for search in searches %}
       {{ quartiles._ranking_steps(
