@@ -37,8 +37,9 @@ LARGE_FIT = {
     "sampling": "{{ quartiles._sample_query(attributes, source, 0.01) }}",
     "searching": "{{ quartiles._search_query(searches) }}",
     "bucketing": """with {{ quartiles._quantile_steps(attributes) }} {% for search in searches %}
-      {{ quartiles._ranking_steps(
-        dict(search, groups=quartiles._groups(definition), min_group_rows=20), {'rows': 10 ** 7, 'groups': 3}) }}
+      {% set groups = quartiles._groups(definition) %}
+      {% set grouped = dict(search, name='group_' ~ search.name, groups=groups, min_group_rows=20, rows=10 ** 6) %}
+      {{ quartiles._shared_bucket_steps(grouped, search) if loop.index < 3 else quartiles._ranking_steps(grouped) }}
       {% endfor %} found as (select * from neighbours_1) select * from found""",
 }
 

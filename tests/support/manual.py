@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import textwrap
 from datetime import datetime
 from pathlib import Path
 
@@ -27,10 +28,11 @@ def flights_project(folder, until):
     return sandbox
 
 
-def code_blocks(page):
-    """The language and the code of each example."""
+def code_blocks(page, in_lists=False):
+    """The language and the code of each example, and with `in_lists` of those in numbered steps too."""
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    blocks = re.findall(r"^( *)```(\w*)\n(.*?)^\1```", text, re.MULTILINE | re.DOTALL)
+    return [(language, textwrap.dedent(code)) for indent, language, code in blocks if in_lists or not indent]
 
 
 def run_examples(page):
