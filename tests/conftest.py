@@ -16,8 +16,12 @@ def pytest_addoption(parser):
     parser.addoption("--engine", default="duckdb", help="The engine that tests/conformance runs on.")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that no worker is left alone with one at the end."""
+    """A test on Postgres is slow. The longest files start first, so that no worker is left alone with one."""
+    for item in items:
+        if "pg" in item.fixturenames or (hasattr(item, "callspec") and item.callspec.params.get("shop") == "pg"):
+            item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: item.path.name not in ("test_interruptions.py", "test_scheduler.py", "test_demo.py"))
 
 

@@ -8,6 +8,7 @@ import pytest
 from tests.docs.reader import follow, type_in
 from tests.support.manual import code_blocks
 
+pytestmark = pytest.mark.slow
 ORDERS = """
 select n as order_id, timestamp '2024-01-01' + to_minutes(n * 15) as ordered_at, 'DE' as country,
   hash(n) % 1000 / 10 as amount, cast(hash(n, 1) % 8 as integer) as items
@@ -37,7 +38,6 @@ def test_the_readme_on_your_own_data(sandbox):
     assert "Q4" in (sandbox.dir / "orders.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.slow
 def test_the_guide_to_monitoring_a_table(sandbox):
     sandbox.write("models/orders.sql", ORDERS)
     assert sandbox.dbt("build").success
@@ -54,7 +54,6 @@ def test_alerts(sandbox):
     assert [(alert["kind"], alert["pattern"]) for alert in run["batches"][0]["alerts"]] == [("watched", "Q4Q1")]
 
 
-@pytest.mark.slow
 def test_the_rfm_recipe(sandbox, shared_data):
     sandbox.write("models/invoice_lines.sql", f"select * from '{shared_data / 'online_retail.parquet'}'")
     follow("guides/rfm.md", sandbox)

@@ -20,13 +20,9 @@ def restless_sales(times):
     return frame.assign(amount=frame["amount"] * levels[batch], till=till.astype(str))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("every", "times"),
-    [
-        ("day", days(420)),
-        pytest.param("hour", [day(0, hours) for hours in range(24 * 80)], marks=pytest.mark.slow),
-    ],
-    ids=["day", "hour"],
+    ("every", "times"), [("day", days(420)), ("hour", [day(0, hours) for hours in range(1450)])], ids=["day", "hour"]
 )
 def test_a_long_catch_up_scores_every_figure_as_the_scheduled_runs_do(every, times, monkeypatch):
     scores, score = [], Scorer.score

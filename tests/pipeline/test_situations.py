@@ -9,6 +9,8 @@ import pytest
 from quartiles.errors import InputError, RunError
 from quartiles.pipeline import triage
 
+pytestmark = pytest.mark.slow
+
 
 def day(number):
     return datetime(2020, 1, 1) + timedelta(days=number - 1)

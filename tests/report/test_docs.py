@@ -1,10 +1,12 @@
 from datetime import datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.manual import flights_project, run_examples
 
 
+@pytest.mark.slow
 def test_the_examples_show_the_blizzard(tmp_path, monkeypatch, show):
     monkeypatch.chdir(flights_project(tmp_path, datetime(2013, 2, 9)).dir)
     results, variables = run_examples("report.md")

@@ -11,6 +11,8 @@ import pytest
 from tests.support.kills import start_run, was_killed
 from tests.support.shop import ENTITIES, EVENTS, day, orders
 
+pytestmark = pytest.mark.slow
+
 
 def outcome(shop):
     """Every relation with its rows. What a build notes of itself depends on how many there were."""
@@ -18,7 +20,6 @@ def outcome(shop):
     return contents | {"s_journal": [row for row in contents["s_journal"] if "'built'" not in row]}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", [EVENTS, ENTITIES], ids=["events", "entities"])
 def test_a_run_killed_at_any_commit_is_mended_by_the_next(duck, kind):
     # With several threads, the last bit of a sum of floats differs between any two runs.
@@ -48,7 +49,6 @@ def test_two_runs_on_one_duckdb_file_take_turns(duck):
 
 
 @pytest.mark.parametrize("table", ["s_boundaries", "s_boundary_history", "s_counts", "s_journal"])
-@pytest.mark.slow
 def test_two_runs_that_reach_one_write_together_store_it_once(pg, table):
     pg.start().sql(f"insert into orders {orders(21, 21)}")
     pg.define("s", "orders", **EVENTS | {"attributes": ["amount", "items:half"]})

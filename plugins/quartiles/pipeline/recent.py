@@ -8,7 +8,7 @@ import pandas as pd
 from quartiles.core.grid import ALL_GROUPS
 from quartiles.errors import RunError
 from quartiles.monitor.measures import Recent
-from quartiles.warehouse.record import StoredRecord
+from quartiles.warehouse.record import POOLED_BANDS, StoredRecord
 from quartiles.warehouse.tables import Tables
 
 #: The unit that the `boundaries` model measures a time in, as its seconds.
@@ -21,7 +21,7 @@ def read_recent(tables: Tables, batches: int | None = None, *, history: int = 0)
     It reads the record alone, and never the source. `history` asks for more earlier batches than the monitor reads.
     """
     definition, grid, stored = tables.definition, tables.grid(), StoredRecord(tables)
-    build, fit = stored.last_build(grid.version), stored.at_fit(grid.version, [("group_key", "=", ALL_GROUPS)])
+    build, fit = stored.last_build(grid.version), stored.at_fit(grid.version, POOLED_BANDS)
     last = stored.last_with_rows(build) if build and not definition.is_entity_table else None
     length = max(definition.policy.history, batches or 0, history)
     latest = stored.latest(grid.version, until=last and last + timedelta(seconds=1), last=length)

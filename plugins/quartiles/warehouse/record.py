@@ -17,6 +17,12 @@ from quartiles.warehouse.summaries import Entry, Summaries
 if TYPE_CHECKING:
     from quartiles.warehouse.tables import Condition, Tables
 
+#: Of a summary, the rows that give the size, the bands and the clusters of all rows together.
+POOLED_BANDS: list["Condition"] = [
+    ("group_key", "=", ALL_GROUPS),
+    ("slice_column", "is", None),
+    ("kind", "in", ["batch", "pair", "cluster"]),
+]
 _BUILD = ["revision", "version", "build_id", "counted_from", "complete_until", "row_count", "written_at"]
 
 
@@ -69,7 +75,7 @@ class StoredRecord:
         *,
         last: int | None = None,
     ) -> Record | None:
-        """The latest counts of all rows together, under one version (by default, the one in force).
+        """The latest `POOLED_BANDS`, under one version (by default, the one in force).
 
         It holds the complete batches from `since` and before `until`, or the `last` of those. None if there are none.
         """
@@ -78,7 +84,7 @@ class StoredRecord:
         entries = self.entries(build, since, until) if build else []
         if not (build and entries):
             return None
-        summaries = self.summaries(build, entries[-(last or len(entries)) :], [("group_key", "=", ALL_GROUPS)])
+        summaries = self.summaries(build, entries[-(last or len(entries)) :], POOLED_BANDS)
         return summaries.record(grid, summaries.revisions(build.revision))
 
     def at_fit(self, version: int, where: Sequence["Condition"] = ()) -> tuple[Summaries, Integers] | None:
