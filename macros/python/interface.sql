@@ -13,7 +13,7 @@
     'times': ['_as_of', '_batch', '_batch_start', '_batch_times', '_complete_until', '_in_utc'],
     'stored tables': [
       '_select', '_insert', '_undo_late_writes', '_no_rows', '_is_ready', '_built_state',
-      '_boundaries_table', '_summary_columns', '_journal_entries', '_is_wanted_revision'],
+      '_boundaries_table', '_summary_columns', '_journal_entries', '_is_wanted_revision', '_earlier_record'],
     'queries of the source': [
       '_alert_rows', '_cluster_totals', '_marker_numbers', '_proposed_rows', '_recluster_preview', '_sample',
       'invalid_combinations'],

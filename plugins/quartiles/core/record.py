@@ -83,7 +83,7 @@ class Record:
     unlisted_limit: Integers
     #: False for an entry that format 1 stored, which has only its size, pairs and clusters.
     is_detailed: NDArray[np.bool_]
-    #: The markers that the stored record lists before the first entry, under the version of `grid`.
+    #: The markers that the stored record lists both before the first entry and from it on, under the version of `grid`.
     earlier_markers: frozenset[str] = frozenset()
     #: The rows of each batch in the `EARLIER_SIZES` before the first entry, oldest first.
     earlier_sizes: Mapping[datetime, int] = field(default_factory=dict, repr=False)
@@ -103,14 +103,13 @@ class Record:
     @cached_property
     def markers(self) -> pd.DataFrame:
         """`listed` as a data frame."""
-        return pd.DataFrame(self.listed)
+        return pd.DataFrame({name: pd.Series(values, dtype=values.dtype) for name, values in self.listed.items()})
 
     @cached_property
     def discoveries(self) -> pd.DataFrame:
-        """The rows of `markers`, with their `batch`, that list a cluster for the first time under this version."""
+        """The rows of `markers` that list a cluster for the first time under this version."""
         listed = self.markers[self.versions[self.markers["entry"]] == self.grid.version].drop_duplicates("marker")
-        found = listed[~listed["marker"].isin(self.earlier_markers)]
-        return found.assign(batch=pd.to_datetime([self.batches[entry] for entry in found["entry"]]))
+        return listed[~listed["marker"].isin(self.earlier_markers)]
 
     def take(self, entries: Sequence[int] | NDArray[np.intp]) -> "Record":
         """These entries, in this order."""

@@ -31,7 +31,7 @@ class Recent:
     """The latest batches beside those of the fit, all under one version."""
 
     fit: Record
-    #: As many of the latest batches as the monitor reads, each as it was last counted.
+    #: As many of the latest batches as a recluster would fit on, each as it was last counted.
     history: Record
     policy: Policy
     #: How many of an event table's batches are recent. None for as many as the monitor measures drift on.
@@ -97,8 +97,8 @@ def cluster_changes(recent: Recent) -> tuple[pd.DataFrame, int]:
     fit. `is_filled` and `is_emptied` say that it has left or joined that set, by more than chance explains.
     """
     fit, counts = recent.fit, recent.counts
-    known = fit.earlier_markers.union(fit.markers["marker"])
-    markers = pd.Index(sorted(known.union(recent.history.markers["marker"])), dtype=str)
+    known = fit.earlier_markers.union(fit.listed["marker"])
+    markers = pd.Index(sorted(known.union(counts.listed["marker"])), dtype=object)
     rows = _listed_rows(counts.markers, markers)
     later_rows = _listed_rows(counts.markers[recent.since_fit[counts.markers["entry"]]], markers)
     is_strong = _independent_rows(recent, markers) >= STRONG_ROWS - 1e-9

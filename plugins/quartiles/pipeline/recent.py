@@ -15,15 +15,15 @@ from quartiles.warehouse.tables import Tables
 SECONDS = {"date": 86_400, "timestamp": 1}
 
 
-def read_recent(tables: Tables, batches: int | None = None, *, history: int = 0) -> Recent:
+def read_recent(tables: Tables, batches: int | None = None) -> Recent:
     """An entity table's last run, or an event table's last `batches` complete batches up to the last with rows.
 
-    It reads the record alone, and never the source. `history` asks for more earlier batches than the monitor reads.
+    It reads the record alone, and never the source.
     """
     definition, grid, stored = tables.definition, tables.grid(), StoredRecord(tables)
     build, fit = stored.last_build(grid.version), stored.at_fit(grid.version, POOLED_BANDS)
     last = stored.last_with_rows(build) if build and not definition.is_entity_table else None
-    length = max(definition.policy.history, batches or 0, history)
+    length = max(min(definition.policy.fit_batches, definition.policy.history), batches or 0)
     latest = stored.latest(grid.version, until=last and last + timedelta(seconds=1), last=length)
     if not (fit and latest):
         raise RunError(f"The models of {definition.name} are behind its boundaries. Build the segmentation again.")

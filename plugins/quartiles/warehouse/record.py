@@ -185,21 +185,13 @@ class StoredRecord:
         return summaries
 
     def _before(self, build: Build, since: datetime) -> tuple[frozenset[str], pd.DataFrame]:
-        """Of the batches before `since`: the markers that the version has listed, and the build's rows for sizes."""
-        of_sizes = ("batch", "group_key", "revision", "row_count")
-        columns = [f"case when kind = 'batch' then {name} end as {name}" for name in of_sizes]
-        where: list[Condition] = [
-            ("version", "=", build.version),
-            ("batch", "<", since),
-            ("slice_column", "is", None),
-            ("kind", "in", ["batch", "cluster"]),
-            ("case when kind = 'cluster' then group_key else 'all' end", "=", ALL_GROUPS),
-        ]
-        found = self._tables.select(
-            "counts", ["version", "build_id", "kind", "marker", *columns], [*where, *self._in_time], distinct=True
+        """Of the batches before `since`: the markers that have come again since, and the build's rows for sizes."""
+        counts, project = self._definition.relation("counts"), self._tables.project
+        query = project.calls.earlier_record(
+            counts=counts, version=build.version, build_id=build.build_id, since=since, sizes_from=since - EARLIER_SIZES
         )
-        is_own_size = (found["kind"] == "batch") & (found["build_id"] == build.build_id)
-        return frozenset(found["marker"].dropna()), found[is_own_size]
+        found = project.query_by_column(query).assign(version=build.version)
+        return frozenset(found["marker"].dropna()), found[found["kind"] == "batch"]
 
 
 def _build(row: Any) -> Build:

@@ -36,9 +36,8 @@ def clusters(batches: Batches) -> Iterator[Series]:
 def is_new(batches: Batches) -> NDArray[np.bool_]:
     """For each cluster that the batches list, whether no earlier batch does."""
     listed, first_entries = batches.record.listed, batches.context.learned(_first_entries)
-    return (
-        np.array([first_entries.get(marker, np.inf) for marker in listed["marker"]]) >= batches.entries[listed["entry"]]
-    )
+    firsts = np.array([first_entries.get(marker, np.inf) for marker in listed["marker"].tolist()])
+    return firsts >= batches.entries[listed["entry"]]
 
 
 def _first_entries(context: Context) -> dict[str, int]:
