@@ -11,7 +11,7 @@ from quartiles.demo.flights import flights_file
 from quartiles.expectations.checking import run_checks
 
 FLIGHT_ATTRIBUTES = ["dep_delay", "arr_delay", "air_time", "distance", "sched_dep_time"]
-FIRST_DAY = datetime(2020, 1, 1)
+FIRST_DAY = datetime(2015, 1, 1)
 #: dbt's log has a line of this form for each statement, and for the closing of a connection.
 _LOGGED = re.compile(r"\]: On \S+: (?!BEGIN|COMMIT|ROLLBACK|Close|No close)")
 
