@@ -61,6 +61,8 @@ def alert_text(alert: Alert) -> str:
     head = f"{batch_text(alert.batch)}  {alert.status:<8}  {alert.kind} ({alert.severity})  {alert.id}"
     ending = " ".join(filter(None, [alert.by and f"Accepted by {alert.by}.", alert.note]))
     figures = f"{count_of(alert.observed, 'row')}, against {alert.expected:,.1f} expected"
+    # An ended alert keeps the words of its last wrong batch.
+    figures = figures if alert.is_open else f"Now {figures}"
     return "\n    ".join([head, *alert.label.splitlines(), *ending.splitlines(), figures])
 
 

@@ -14,7 +14,7 @@ from quartiles.monitor.counting import selected_rows, share_of
 from quartiles.monitor.detectors.clusters import is_new
 from quartiles.monitor.detectors.mismatches import unlikely_combinations
 from quartiles.monitor.detectors.volume import batch_exposure
-from quartiles.monitor.figures import RELATIONS, attributes, topics
+from quartiles.monitor.figures import RELATIONS, attributes, of_all_rows, topics
 from quartiles.monitor.locating import as_regions, fullest_region, holding_slice, with_region
 from quartiles.monitor.merging import Related, Signal, odd_slice
 from quartiles.monitor.scoring import Scorer, Scores
@@ -37,6 +37,7 @@ class Describer:
         cause = cause if first == cause[0] else [first, *cause]
         where, remark = self._where(cause)
         lead = self._lead(cause, where)
+        where = where or self._own_slice(lead)
         rows, expectation = self._rows(lead, where)
         observed, expected = int(selected_rows(record, rows)[0]), expected_rows(self.batch, rows, expectation)
         is_whole_slice = bool(expectation.names and rows.where and not rows.condition)
@@ -87,7 +88,7 @@ class Describer:
 
     def _widened(self, lead: Signal) -> Signal:
         """A slice's count yields to the whole batch's, if that is off too and the slice holds only a part of it."""
-        rows, whole = lead.figure.rows, Figure(lead.figure.measure, replace(lead.figure.rows, where=None))
+        rows, whole = lead.figure.rows, of_all_rows(lead.figure)
         if not (lead.is_plain and rows.where):
             return lead
         place, constants = self.scorer.figures.places[whole], self.batch.constants
@@ -113,6 +114,13 @@ class Describer:
                 return None, ""
             return where, "" if lead.rows.where or own * whole <= 0 else words.slice_share_words(own, whole, where)
         return where, ""
+
+    def _own_slice(self, lead: Signal) -> Slice | None:
+        """What is off in a slice is said of all rows only if they are off in the same way."""
+        figure, deviations = lead.figure, self.scores.deviations
+        place = self.scorer.figures.places.get(of_all_rows(figure))
+        is_general = place is not None and deviations[place] * np.sign(deviations[lead.place]) >= 1
+        return None if is_general and figure.measure not in ("rows", "share") else figure.rows.where
 
     def _size_change(self, where: Slice | None) -> float:
         place = self.scorer.figures.places[Figure("rows", Selection(where=where))]

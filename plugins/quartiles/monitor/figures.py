@@ -1,6 +1,7 @@
 """The series of all detectors, side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import compress
 
@@ -83,6 +84,11 @@ def _side_by_side(series: Sequence[Series], name: str) -> NDArray:
 
 def attributes(figure: Figure) -> tuple[str, ...]:
     return figure.rows.attributes or figure.rows.region.names
+
+
+def of_all_rows(figure: Figure) -> Figure:
+    """The whole batch's counterpart of a slice's figure."""
+    return Figure("mean" if figure.measure == "offset" else figure.measure, replace(figure.rows, where=None))
 
 
 def is_joint(figure: Figure) -> bool:

@@ -1,7 +1,7 @@
 """One cause, one finding: the figures that are off in a batch, grouped by what explains them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import cast
 
@@ -11,7 +11,7 @@ from quartiles.core.findings import Figure, Finding
 from quartiles.core.record import PAIRED_ATTRIBUTES, Record, Slice
 from quartiles.monitor.constants import Constants
 from quartiles.monitor.detectors.relations import covariances
-from quartiles.monitor.figures import RELATIONS, Figures, attributes, topics
+from quartiles.monitor.figures import RELATIONS, Figures, attributes, of_all_rows, topics
 from quartiles.monitor.scoring import Scores
 
 #: By attribute, the others that it moves with, the closest first.
@@ -141,14 +141,13 @@ def odd_slice(cause: Sequence[Signal], figures: Figures, scores: Scores, sizes: 
         figure, deviation = figures.items[place], float(scores.deviations[place])
         where = cast(Slice, figure.rows.where)
         # When one slice moves, the others seem to move the opposite way. Only the true one moves the total with it.
-        measure = "mean" if figure.measure == "offset" else figure.measure
-        twin = Figure("rows", figure.rows) if is_size else Figure(measure, replace(figure.rows, where=None))
+        twin = Figure("rows", figure.rows) if is_size else of_all_rows(figure)
         total = scores.deviations[figures.places[twin]] * np.sign(deviation) if twin in figures.places else 0.0
         # A stray row or two lie in some slice by chance, and move its scatter and its mean.
-        if measure == "scatter":
+        if twin.measure == "scatter":
             are_strays = has_outliers or sizes[where] < constants.slice_rows
         else:
-            are_strays = measure == "mean" and _is_moved_by_few(figure, figures, scores)
+            are_strays = twin.measure == "mean" and _is_moved_by_few(figure, figures, scores)
         if deviation * figures.side[place] >= 0 and total >= (1 if is_size else -1) and not are_strays:
             evidence[where] = max(evidence.get(where, 0), abs(deviation))
     if not evidence:
