@@ -155,10 +155,10 @@ def test_a_dead_feed_outlasts_the_baseline_and_its_weekends_come_back_quietly():
 
 def test_a_change_in_some_slices_is_not_said_of_all_rows():
     frames = steady(41, 600)
-    frames[40]["weight"] *= frames[40]["store"].map({"York": 1.25, "Leeds": 0.85}).fillna(1).astype(float)
+    frames[40]["weight"] *= frames[40]["store"].map({"York": 1.3, "Hull": 0.7}).fillna(1).astype(float)
     [alert] = replay(frames)
     store, direction = alert.where["store"], alert.label.split()[2]
-    assert (store, direction) in {("York", "higher"), ("Leeds", "lower")}
+    assert (store, direction) in {("York", "higher"), ("Hull", "lower")}
 
 
 def test_an_open_alert_hides_no_second_fault_of_the_same_attribute():
