@@ -66,7 +66,7 @@ def cpu_seconds():
 
 
 def side_by_side(title, repeats, **contenders):
-    """The best of each one's turns, which alternate. Ours comes first."""
+    """The best of each one's turns, which alternate. The peer comes last."""
     turns = {name: [] for name in contenders}
     for _ in range(repeats):
         for name, work in contenders.items():
@@ -74,9 +74,10 @@ def side_by_side(title, repeats, **contenders):
             work()
             turns[name].append([time.perf_counter(), cpu_seconds()] - start)
     best = {name: np.min(seconds, axis=0) for name, seconds in turns.items()}
-    ours, theirs = best.values()
+    *ours, (theirs, _) = best.values()
     figures = ", ".join(f"{name} {wall:.2f} s ({cpu:.2f} s of CPU)" for name, (wall, cpu) in best.items())
-    print(f"{title}: {figures}. Ours takes {ours[0] / theirs[0]:.2f} times as long.", flush=True)
+    ratios = " and ".join(f"{wall / theirs:.2f}" for wall, _ in ours)
+    print(f"{title}: {figures}. Ours takes {ratios} times as long.", flush=True)
 
 
 def fit(given, folder):
@@ -97,7 +98,7 @@ def cluster(given, folder):
 
 
 def replay(given, folder):
-    """The flights of 2013. The release has no slices, so ours does more: it picks and judges them."""
+    """The flights of 2013. The release has no slices, so ours is timed with those that it picks, and with none."""
     pd.read_csv(flights_file()).to_csv(path := folder / "flights.csv", index=False)
     release = {**os.environ, "PYTHONPATH": str(given.release.resolve() / "plugins")}
     for every, warmup in (("day", 28), ("hour", 28 * 24)):
@@ -106,7 +107,8 @@ def replay(given, folder):
         side_by_side(
             f"replay of a year by {every}",
             given.repeats if every == "day" else 1,
-            ours=lambda c=command: run(*c),
+            with_slices=lambda c=command: run(*c),
+            without=lambda c=command: run(*c, "--slices", ""),
             release=lambda c=command: run(*c, env=release, cwd=folder),
         )
 

@@ -31,12 +31,13 @@ def statements():
         with new_sandbox() as sandbox:
             sandbox.define("s", "t", attributes=tables.ATTRIBUTES, **settings)
             with sandbox.open("s") as s:
-                create_events(sandbox, s.project, 42, 1_000)
+                create_events(sandbox, s.project, 402, 1_000)
                 s.run(day(40))
+                s.run(day(400))
             log = sandbox.dir / "logs" / "dbt.log"
             log.write_text("")
             with sandbox.open("s") as s:
-                s.run(day(41))
+                s.run(day(401))
             print_row(f"Statements in a daily run of {kind}", len(_LOGGED.findall(log.read_text())))
 
 

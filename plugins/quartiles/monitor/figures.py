@@ -22,7 +22,7 @@ class Figures:
         self.context, self.detectors = context, detectors
         record, least_rows = context.record, context.constants.least_rows
         is_followed = record.is_followed & (context.recent_count(record.every.sizes[:, 1:] >= least_rows) > 0)
-        self._slices = list(compress(record.slices, is_followed.any(axis=0)))
+        self._slices = list(compress(record.slices, np.any(is_followed, axis=0).tolist()))
         series, values, weights = self._measure(record, np.arange(len(record.batches)))
         listed = [[*own.figures] for own in series]
         figures = [figure for own in listed for figure in own]
@@ -33,7 +33,7 @@ class Figures:
         has_history = context.recent_count(weights >= least_rows) > context.times.warm_up
         is_tested = _side_by_side(series, "is_tested")
         is_tested[:, is_sliced] &= has_history[:, is_sliced] & is_followed[:, scope[is_sliced] - 1]
-        self._kept = is_tested.any(axis=0) | keeps_all
+        self._kept: NDArray[np.bool_] = is_tested.any(axis=0) | keeps_all
         #: By entry and figure. It follows from that entry and earlier ones alone.
         self.is_tested = is_tested.compress(self._kept, axis=1)
         self.items = [figure for figure, is_kept in zip(figures, self._kept, strict=True) if is_kept]

@@ -87,4 +87,5 @@ def _with_nulls(values: Any) -> Any:
         return values
     if values.dtype.kind in "iuf":
         return np.where(values.mask, np.nan, values.data)
-    return np.where(values.mask, np.array("NaT", values.dtype) if values.dtype.kind in "mM" else None, values.data)
+    null = np.array("NaT", values.dtype) if values.dtype.kind in "mM" else np.array(None)
+    return np.where(values.mask, null, values.data)

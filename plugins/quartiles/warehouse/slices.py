@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +68,7 @@ class SliceSizes:
 
     def _limit(self, is_kept: NDArray[np.bool_]) -> None:
         if np.count_nonzero(is_kept) * self.entries > MAX_SLICE_BATCHES:
-            [(column, values)] = Counter(self.slices[place].column for place in np.flatnonzero(is_kept)).most_common(1)
+            [(column, values)] = Counter(own.column for own in compress(self.slices, is_kept)).most_common(1)
             raise InputError(
                 f"The slices times the {self.entries:,} batches of this run are over the limit of "
                 f"{MAX_SLICE_BATCHES:,}: {column!r} alone has {values:,} or more. Slice by columns of fewer values, "
