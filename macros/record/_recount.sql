@@ -97,11 +97,19 @@ source_size as (
 {# 1 for the rows of `counts` to read, and else 0. Each of `steps` is a last batch, and the highest revision that is
    wanted of the batches up to it. Later batches, and revisions after `always_after`, are all wanted. #}
 {% macro _is_wanted_revision(steps, always_after) -%}
+case when revision > {{ always_after }} or revision <= {{ quartiles._highest_revision(steps) }} then 1 else 0 end
+{%- endmacro %}
+
+{# A binary search, since each run of the history can have left a step. #}
+{% macro _highest_revision(steps, later='revision') -%}
+  {%- set middle = steps | length // 2 -%}
+  {%- if steps -%}
 case
-  when revision > {{ always_after }} then 1
-  {%- for batch, revision in steps %}
-  when batch <= {{ quartiles._timestamp(batch) }} then case when revision <= {{ revision }} then 1 else 0 end
-  {%- endfor %}
-  else 1
+  when batch <= {{ quartiles._timestamp(steps[middle][0]) }}
+  then {{ quartiles._highest_revision(steps[:middle], steps[middle][1]) }}
+  else {{ quartiles._highest_revision(steps[middle + 1:], later) }}
 end
+  {%- else -%}
+    {{ later }}
+  {%- endif -%}
 {%- endmacro %}

@@ -206,3 +206,12 @@ def test_batches_are_not_judged_by_a_provisional_fit_that_they_replace(local):
     shop = Shop(local, sales(days(40), lambda t: 200 if t > day(0) else 5))
     shop.run(1)
     assert {verdict.version for verdict in shop.run(40).verdicts} == {2}
+
+
+def test_each_batch_is_read_up_to_its_own_revision_and_from_the_last_verdict_on(local):
+    steps = [(day(number * 2), number + 1) for number in range(11)]
+    is_wanted = local.calls.is_wanted_revision(steps=steps, always_after=20)
+    rows = f"(select {on(0)} + to_days(range::int) as batch from range(23)), (select range as revision from range(22))"
+    found = local.query(f"select list(revision order by revision) from {rows} where {is_wanted} = 1 group by batch")
+    wanted = [[*range((number + 1) // 2 + 2), 21] for number in range(21)] + [list(range(22))] * 2
+    assert sorted(found.iloc[:, 0]) == sorted(wanted)

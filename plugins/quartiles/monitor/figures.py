@@ -33,7 +33,7 @@ class Figures:
         has_history = context.recent_count(weights >= least_rows) > context.times.warm_up
         is_tested = _side_by_side(series, "is_tested")
         is_tested[:, is_sliced] &= has_history[:, is_sliced] & is_followed[:, scope[is_sliced] - 1]
-        self._kept: NDArray[np.bool_] = is_tested.any(axis=0) | keeps_all
+        self._kept = np.logical_or(np.any(is_tested, axis=0), keeps_all)
         #: By entry and figure. It follows from that entry and earlier ones alone.
         self.is_tested = is_tested.compress(self._kept, axis=1)
         self.items = [figure for figure, is_kept in zip(figures, self._kept, strict=True) if is_kept]

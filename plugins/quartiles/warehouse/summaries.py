@@ -43,13 +43,10 @@ class _Rows:
     moments: Floats
 
     def where(self, is_kept: NDArray[np.bool_]) -> "_Rows":
-        if is_kept.all():
-            return self
-        places = np.flatnonzero(is_kept)
-        return _Rows(*(getattr(self, field.name).take(places, axis=0) for field in fields(self)))
+        return self if is_kept.all() else self.take(np.flatnonzero(is_kept))
 
-    def of_kind(self, kind: str) -> "_Rows":
-        return self.where(self.kind == _KINDS.index(kind))
+    def take(self, places: NDArray[np.intp]) -> "_Rows":
+        return _Rows(*(getattr(self, field.name).take(places, axis=0) for field in fields(self)))
 
 
 class Summaries:
@@ -163,7 +160,15 @@ class Summaries:
         )
 
     def _rows_of(self, group: str) -> _Rows:
-        return self._rows.where(self._rows.group == (self._groups.index(group) if group in self._groups else -1))
+        if self._groups == [group]:
+            return self._rows
+        return self._rows.take(self._places_by_group.get(group, np.arange(0)))
+
+    @cached_property
+    def _places_by_group(self) -> dict[str, NDArray[np.intp]]:
+        order = np.argsort(self._rows.group, kind="stable")
+        ends = np.searchsorted(self._rows.group[order], np.arange(len(self._groups)), side="right")
+        return dict(zip(self._groups, np.split(order, ends), strict=False))
 
     def _sizes_of(self, group: str) -> _Rows:
         rows = self._rows_of(group)
