@@ -1,8 +1,10 @@
 {% macro postgres___dialect() %}
   {#- A numeric can be NaN, and need not state its scale. Text sorts by the locale. Only an index prunes by time.
-      Compiling the many expressions of a fit or a summary takes seconds, which it does not win back.
+      Compiling the many expressions of a fit or a summary takes seconds, which it does not win back. The planner
+      cannot know how few buckets hold a quantile, and would sort the whole source to merge it with them.
       The plain text of a time follows `DateStyle`, and its JSON does not. That of a float follows
       `extra_float_digits`, so where it has lost digits they are written out. -#}
+  {%- set planner = "set_config('jit', 'off', true), set_config('enable_mergejoin', 'off', true)" -%}
   {%- set iso_text = "translate(cast(to_json({value}) as varchar), 'T\"', ' ')" -%}
   {%- set double_text -%}
     case
@@ -25,9 +27,9 @@
     'by_code_point': '{value} collate "C"',
     'count_if': 'count(*) filter (where {condition})',
     'decimal': 'numeric',
-    'session': 'set local jit = off',
+    'session': 'select ' ~ planner,
     'by_batch_config': {'indexes': [{'columns': ['batch']}]},
-    'lock': "select set_config('jit', 'off', true), pg_advisory_xact_lock(hashtext({name}))",
+    'lock': "select " ~ planner ~ ", pg_advisory_xact_lock(hashtext({name}))",
     'writes_can_overlap': false,
     'binds_views': true,
   })) }}
