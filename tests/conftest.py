@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from dbt_common.tests import enable_test_caching
 
-os.environ.update(DO_NOT_TRACK="1", GX_ANALYTICS_ENABLED="false")
+os.environ.update(DO_NOT_TRACK="1", GX_ANALYTICS_ENABLED="false", OPENBLAS_NUM_THREADS="1")
 # As in the command: with dbt loaded, frequent collections take a fifth of the time.
 gc.set_threshold(500_000)
 # As in dbt's own tests: each macro's text is parsed once, and not for every project.
@@ -32,6 +32,15 @@ def shared_data():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def quick_command():
+    """A `quartiles` command that has imported its libraries already, which saves each call a few seconds."""
+    from tests.support.forking import forking_command
+
+    with forking_command() as command:
+        yield command
 
 
 @pytest.fixture

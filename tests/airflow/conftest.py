@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.airflow.forking import forking_command
 from tests.airflow.inboxes import Inboxes
 from tests.airflow.runner import DagRunner
 from tests.airflow.server import AirflowServer
@@ -40,13 +39,6 @@ def airflow_home():
     yield Path(_HOME)
     # Airflow's own exit handler cannot close this engine's connections, and prints a traceback.
     asyncio.run(settings.async_engine.dispose())
-
-
-@pytest.fixture(scope="session")
-def quick_command():
-    """A `quartiles` command that has imported its libraries already, which saves each task a few seconds."""
-    with forking_command() as command:
-        yield command
 
 
 @pytest.fixture

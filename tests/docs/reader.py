@@ -1,5 +1,6 @@
 """A reader who follows a page of the manual: writes each file that it shows, and types each command."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -17,7 +18,8 @@ def type_in(line, sandbox):
     if program == "dbt" and arguments[0] != "show":
         assert sandbox.dbt(*arguments).success, line
         return ""
-    command = [Path(sys.executable).with_name(program), *arguments]
+    quick = program == "quartiles" and os.environ.get("TEST_EXECUTABLE")
+    command = [quick or Path(sys.executable).with_name(program), *arguments]
     done = subprocess.run(command, cwd=sandbox.dir, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

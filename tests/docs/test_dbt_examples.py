@@ -16,6 +16,11 @@ from range(6000) as numbers(n)
 """
 
 
+@pytest.fixture(autouse=True)
+def _quickly(quick_command, monkeypatch):
+    monkeypatch.setenv("TEST_EXECUTABLE", quick_command)
+
+
 def test_adding_it_to_a_dbt_project(sandbox):
     sandbox.write("models/orders.sql", ORDERS)
     follow("dbt.md", sandbox)

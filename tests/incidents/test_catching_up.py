@@ -22,9 +22,11 @@ def restless_sales(times):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("every", "times"), [("day", days(420)), ("hour", [day(0, hours) for hours in range(1450)])], ids=["day", "hour"]
+    ("every", "times", "column"),
+    [("day", days(420), "till"), ("hour", [day(0, hours) for hours in range(1450)], "store")],
+    ids=["day", "hour"],
 )
-def test_a_long_catch_up_scores_every_figure_as_the_scheduled_runs_do(every, times, monkeypatch):
+def test_a_long_catch_up_scores_every_figure_as_the_scheduled_runs_do(every, times, column, monkeypatch):
     scores, score = [], Scorer.score
 
     def noting(scorer, entry, *arguments):
@@ -37,7 +39,7 @@ def test_a_long_catch_up_scores_every_figure_as_the_scheduled_runs_do(every, tim
     monkeypatch.setattr(Scorer, "score", noting)
     frame, watched, stories = restless_sales(times), times[-40:-36], []
     for runs in ([times[30], times[-1]], [times[30], *times[-40:-35], times[-1]]):
-        shop = Shop(LocalWarehouse(connect()), frame, every=every, slices=["till"], monitor={"false_alarm_rate": 0.2})
+        shop = Shop(LocalWarehouse(connect()), frame, every=every, slices=[column], monitor={"false_alarm_rate": 0.2})
         scores.append({})
         for as_of in runs:
             shop.segmentation.run(as_of)

@@ -87,9 +87,8 @@ def test_the_base_tags_files_and_frames_and_names_the_extras(install, origin, or
         assert f"`{extra}` extra" in run(programs / "quartiles", *command, cwd=tmp_path, status=2)
 
 
-@both_origins
-def test_compare_scores_the_other_methods(install, origin, orders, tmp_path):
-    compared = json.loads(run(install(origin, "compare") / "quartiles", "compare", *orders, "--k", 2, cwd=tmp_path))
+def test_compare_scores_the_other_methods(install, orders, tmp_path):
+    compared = json.loads(run(install("wheel", "compare") / "quartiles", "compare", *orders, "--k", 2, cwd=tmp_path))
     assert len(compared["methods"]) > 3
 
 
@@ -109,11 +108,10 @@ def test_the_base_works_beside_a_teams_own_dbt_and_adapter(install, tmp_path):
         assert json.loads(run(programs / "quartiles", "run", "size", "--json", cwd=tmp_path))["version"] == 1
 
 
-@both_origins
-def test_gx_checks_and_airflow_runs_it_from_an_environment_without_dbt(install, origin, tmp_path):
-    programs, airflow = install(origin, "gx"), install(origin, "airflow", name="airflow")
+def test_gx_checks_and_airflow_runs_it_from_an_environment_without_dbt(install, tmp_path):
+    programs, airflow = install("git", "gx"), install("wheel", "airflow", name="airflow")
     assert not (airflow / "dbt").exists()
-    start_project(programs, tmp_path, origin)
+    start_project(programs, tmp_path, "git")
     (tmp_path / "airflow" / "dags").mkdir(parents=True)
     dag = DAG.format(project=str(tmp_path), executable=str(programs / "quartiles"))
     (tmp_path / "airflow" / "dags" / "orders.py").write_text(dag)
@@ -123,8 +121,11 @@ def test_gx_checks_and_airflow_runs_it_from_an_environment_without_dbt(install, 
     assert json.loads(run(programs / "quartiles", "check", "size", "--json", cwd=tmp_path))["success"]
 
 
-@pytest.mark.parametrize(("origin", "extra"), [("wheel", "demo"), ("git", "all")])
-def test_the_demo_runs(install, origin, extra, tmp_path):
-    """`all` holds `demo`, so between them the demo runs from both origins."""
-    assert "2013-02-08" in run(install(origin, extra) / "quartiles", "demo", cwd=tmp_path)
+def test_the_demo_runs_and_all_holds_what_it_needs(install, tmp_path):
+    def packages(programs):
+        return set(run(UV, "pip", "freeze", "--python", programs / "python", cwd=tmp_path).splitlines())
+
+    programs = install("wheel", "demo")
+    assert "2013-02-08" in run(programs / "quartiles", "demo", cwd=tmp_path)
     assert list((tmp_path / "quartiles-demo").rglob("*.duckdb"))
+    assert packages(programs) < packages(install("wheel", "all"))

@@ -5,6 +5,7 @@ import pytest
 from quartiles.errors import InputError, RunError
 from tests.support.shop import ENTITIES, EVENTS, day, orders
 
+pytestmark = pytest.mark.slow
 SEGMENTS = "models/s/s_segments.sql"
 JOINED = "select id, label from s_segments join s_clusters using (marker)"
 

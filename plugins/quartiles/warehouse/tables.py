@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from quartiles.core.grid import ALL_GROUPS, Grid
-from quartiles.errors import InputError
+from quartiles.errors import InputError, RunError
 from quartiles.warehouse.definition import Definition
 from quartiles.warehouse.grids import grid_from_frame
 from quartiles.warehouse.record import StoredRecord
@@ -16,6 +16,7 @@ from quartiles.warehouse.record import StoredRecord
 Condition = tuple[str, str, Any]
 #: The models that hold history. The others can be derived again.
 HISTORY = ("boundaries", "journal", "counts", "moves")
+_TRIES_TO_UNDO = 3
 _VERSIONS = [
     "version",
     "fingerprint",
@@ -47,8 +48,15 @@ class Tables:
         """Add the rows of `query` to a history table by name, but for those whose key it holds already."""
         relation = self._opened(model, to_write=True)
         self.project.execute(self.project.calls.insert(relation=relation, table=model, query=query))
-        for statement in self.project.calls.undo_late_writes(relation=relation, table=model):
-            self.project.execute(statement)
+        # Two runs that overlap can both delete the later write, and an engine may fail one of them for it.
+        for tries_left in reversed(range(_TRIES_TO_UNDO)):
+            try:
+                for statement in self.project.calls.undo_late_writes(relation=relation, table=model):
+                    self.project.execute(statement)
+                return
+            except RunError:
+                if not tries_left:
+                    raise
 
     def refresh(self, built: Sequence[str] = ()) -> None:
         """Forget what was read, after a build. The history tables in `built` are known to be ready."""
