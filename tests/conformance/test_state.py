@@ -73,6 +73,10 @@ def test_late_and_vanished_rows_correct_their_batch_as_a_rebuild_would(sandbox):
 
         assert [verdict.rows for verdict in s.journal.verdicts()] == [2, 1, 1, 1, 0], "a verdict stands"
         assert StoredRecord(s.tables).latest().rows.tolist() == [5, 4, 2, 0, 1, 1, 0]
+        stored = StoredRecord(s.tables)
+        recent = stored.summaries(stored.builds[-1], stored.entries(stored.builds[-1])[-3:])
+        assert list(recent.earlier.sizes(recent.earlier.revisions(99), "all").values()) == [5, 4, 2, 0]
+        assert recent.earlier_markers
         models = ["s_segments", "s_clusters", "s_counts", "s_boundaries", "s_journal"]
         built = [sandbox.rows(s.project, model) for model in models]
         assert len(built[0]) == 14, "the row with no time is kept"
