@@ -9,10 +9,10 @@ CONFORMANCE := tests/conformance --engine
 NO_NETWORK := unshare --net --map-root-user
 
 # What CI runs besides `test`, the longest first.
-SUITES := test-slow test-trino-briefly test-install test-on-snowflake test-on-bigquery test-oldest test-newest \
-	test-oldest-airflow test-on-postgres test-on-portable lint test-dbt2
+SUITES := test-slow-others test-slow-airflow test-trino-briefly test-install test-on-snowflake test-on-bigquery \
+	test-oldest test-oldest-airflow test-on-postgres test-on-portable test-newest lint test-dbt2
 
-.PHONY: demo golden test test-quick test-suites test-engines $(filter-out test-on-%,$(SUITES))
+.PHONY: demo golden test test-quick test-slow test-suites test-engines $(filter-out test-on-%,$(SUITES))
 
 demo: $(VENV)/.demo
 	$(BIN)/quartiles demo
@@ -37,8 +37,13 @@ lint: $(VENV)/.dev
 golden: $(VENV)/.dev
 	$(BIN)/python -m tests.golden.compiling
 
-test-slow: $(VENV)/.dev
-	$(BIN)/pytest -m slow
+test-slow: test-slow-others test-slow-airflow
+
+test-slow-others: $(VENV)/.dev
+	$(BIN)/pytest -m slow --ignore tests/airflow --ignore tests/demo
+
+test-slow-airflow: $(VENV)/.dev
+	$(BIN)/pytest -m slow tests/airflow tests/demo
 
 # Installs the committed tree, as a wheel and from its git URL, and runs it far from the checkout.
 test-install: $(VENV)/.dev

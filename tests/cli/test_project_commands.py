@@ -10,6 +10,8 @@ import yaml
 
 from quartiles.pipeline.scaffold import package_files
 
+pytestmark = pytest.mark.slow
+
 ORDERS = """
 select n as id, date '2020-01-01' + cast(n // 50 as integer) as ordered_on, n % 7 as "It's {{ '{{ items }}' }}",
   n * 37 % 50 + case when n // 50 = 19 then 100 else 0 end as amount, 'x' as plan
@@ -31,7 +33,6 @@ def files(project):
     return {path: path.is_file() and path.read_bytes() for path in found if path.suffix != ".duckdb"}
 
 
-@pytest.mark.slow
 def test_from_init_to_a_muted_alert_and_named_segments(project):
     assert project.cli("init", "size", "--model", "orders", "--by", BY, "--time", "ordered_on").returncode == 0
     assert project.dbt("build", variables={"quartiles_as_of": "2020-01-18"}).success

@@ -6,6 +6,8 @@ import pytest
 
 from quartiles.errors import InputError, RunError
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"id": "integer", "amount": "integer"}
 ROWS = [(n, n * 10) for n in range(1, 5)]
 UNIT_TESTS = """

@@ -11,6 +11,8 @@ from quartiles.pipeline import triage
 from tests.airflow.inboxes import Inboxes
 from tests.airflow.shop import Shop, day
 
+pytestmark = pytest.mark.slow
+
 SECRET = "correct-horse-battery"
 
 
@@ -111,7 +113,6 @@ def _with_var(definition):
     return changed
 
 
-@pytest.mark.slow
 def test_check_takes_every_segmentation_and_notifies(shop, inboxes):
     shop.load(double_from=40)
     call(shop, "run", "--as-of", day(62))

@@ -12,6 +12,8 @@ from quartiles.errors import InputError
 from quartiles.pipeline.scaffold import node_files
 from tests.support.orders import orders
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def shop(sandbox, monkeypatch):

@@ -7,6 +7,8 @@ from quartiles.pipeline import triage
 from quartiles.pipeline.segmentation import open_segmentation
 from tests.support.shop import ENTITIES, EVENTS, day, orders
 
+pytestmark = pytest.mark.slow
+
 HISTORY = ("s_boundaries", "s_counts", "s_journal", "s_moves", "s_boundary_history")
 SAMPLE = ("--sample", "{start: '2024-01-18', end: '2024-01-20'}")
 

@@ -8,6 +8,8 @@ from quartiles.errors import InputError
 from quartiles.pipeline.segmentation import Segmentation
 from tests.support.shop import ENTITIES, EVENTS, day, orders
 
+pytestmark = pytest.mark.slow
+
 
 def run(local, as_of, table="orders", recluster=False, **settings):
     local.define("s", table, **settings)
