@@ -6,7 +6,6 @@ The alert, the expectation, the report and the recluster rule all use this one m
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quartiles.core.findings import Expectation, Figure, Finding, Selection
 from quartiles.core.grid import TAIL_CUTS, Attribute
@@ -15,6 +14,7 @@ from quartiles.core.policy import Policy
 from quartiles.core.record import Floats, Record
 from quartiles.core.regions import Region
 from quartiles.monitor.constants import DEFAULTS, TIMES
+from quartiles.monitor.series import latest_total
 from quartiles.monitor.words import headline
 
 #: Sampling alone gives a larger gap once in a thousand times, by Kolmogorov's distribution.
@@ -105,16 +105,9 @@ class Drifts:
         if not attribute.is_category:
             excess = excess.cumsum(axis=1)[:, TAIL_CUTS : -TAIL_CUTS - 1]
         recent, refit = (
-            _latest(excess, window) / np.maximum(_latest(rows.sum(axis=1), window), 1)[:, None]
+            latest_total(excess, window) / np.maximum(latest_total(rows.sum(axis=1), window), 1)[:, None]
             for window in self._windows
         )
-        new_rows, all_rows = (np.maximum(_latest(own.sum(axis=1), self.batches), 1) for own in (new, rows))
+        new_rows, all_rows = (np.maximum(latest_total(own.sum(axis=1), self.batches), 1) for own in (new, rows))
         chance = KOLMOGOROV * np.sqrt(1 / new_rows + 1 / max(fitted.sum(), 1)) * new_rows / all_rows
         return recent, chance, np.abs(refit).max(axis=1) * self._reach
-
-
-def _latest(values: NDArray, batches: int) -> Floats:
-    """For each entry, the sum over the last `batches` entries up to it."""
-    totals = values.cumsum(axis=0, dtype=float)
-    totals[batches:] -= totals[:-batches].copy()
-    return totals

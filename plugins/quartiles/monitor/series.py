@@ -86,9 +86,7 @@ class Context:
 
     def recent_count(self, is_so: NDArray[np.bool_]) -> NDArray[np.int32]:
         """For each entry, how often something was so in it and in its history."""
-        counts, span = is_so.cumsum(axis=0, dtype=np.int32), self.policy.history + 1
-        counts[span:] -= counts[:-span].copy()
-        return counts
+        return latest_total(is_so, self.policy.history + 1, np.int32)
 
     @cached_property
     def is_coarse(self) -> NDArray[np.bool_]:
@@ -161,6 +159,13 @@ def earlier_total(values: NDArray, batches: int, starts: NDArray | int = 0) -> F
     totals = np.concatenate([np.zeros_like(values[:1], dtype=float), values.cumsum(axis=0, dtype=float)])
     # Rounding makes a sum the same wherever the record begins.
     return np.round(totals[:-1] - totals[np.maximum(np.arange(len(values)) - batches, starts)], 6)
+
+
+def latest_total(values: NDArray, batches: int, dtype: type = float) -> NDArray:
+    """For each entry, the sum over the last `batches` entries up to it."""
+    totals: NDArray = values.cumsum(axis=0, dtype=dtype)
+    totals[batches:] -= totals[:-batches].copy()
+    return totals
 
 
 def mean_and_variance(moments: Floats) -> tuple[Floats, Floats, Floats]:

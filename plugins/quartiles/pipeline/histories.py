@@ -72,11 +72,13 @@ class HistoryReader:
         recounts = {own.revision for own in self.stored.builds if own.build_id == build.build_id}
 
         def history(group: str, grid: Grid) -> History:
+            earlier_sizes = self._earlier_sizes(summaries, build, group)
+
             @cache
             def record(revisions: bytes) -> Record:
                 chosen = np.frombuffer(revisions, dtype=judged.dtype)
                 found = summaries.record(grid, chosen, group, due=range(start, end), window=definition.policy.history)
-                return replace(found, earlier_sizes=self._earlier_sizes(summaries, build, group))
+                return replace(found, earlier_sizes=earlier_sizes)
 
             return History(
                 record=record(judged.tobytes()),

@@ -58,7 +58,7 @@ class Summaries:
 
     def __init__(self, frame: pd.DataFrame, entries: Sequence[Entry]) -> None:
         self.entries = list(entries)
-        #: Of the stored batches before these: the markers that they list, and summaries that hold only their sizes.
+        #: Of the stored batches before these: the markers that have come again, and summaries of their sizes alone.
         self.earlier_markers: frozenset[str] = frozenset()
         self.earlier: Summaries | None = None
 
